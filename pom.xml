@@ -14,8 +14,15 @@
     <module>engine</module>
     <module>join</module>
     <module>tools/formats</module>
+    <module>tools/kafka</module>
+    <module>tools/live</module>
+    <module>tools/flink</module>
     <module>tools/cli</module>
     <module>bench</module>
+    <!-- Apart from bench, as their peers pin other versions of its libraries. -->
+    <module>bench/kafka</module>
+    <module>bench/flink</module>
+    <module>bench/live</module>
   </modules>
 
   <properties>
@@ -45,7 +52,27 @@
       </dependency>
       <dependency>
         <groupId>dev.weir</groupId>
+        <artifactId>weir-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-live</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-flink</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
         <artifactId>weir-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-bench</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -122,6 +149,42 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+          <!-- For the modules that a script in bin/ runs. -->
+          <executions>
+            <execution>
+              <id>lib</id>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>copy-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.6.1</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
+          <configuration>
+            <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <systemPropertyVariables>
+              <weir.root>${maven.multiModuleProjectDirectory}</weir.root>
+              <weir.packaged>true</weir.packaged>
+            </systemPropertyVariables>
+            <properties>
+              <configurationParameters>jqwik.database =</configurationParameters>
+            </properties>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>

@@ -15,7 +15,7 @@ java=$(readlink -f -- "$java")
 
 # Directories count too, which is how a deleted source file shows.
 is_built() {
-  [[ -f $jar && -z $(find "$root"/pom.xml "$root"/{engine,join,tools/*,"$module"}/{pom.xml,src/main} \
+  [[ -f $jar && -z $(find "$root"/pom.xml "$root"/{engine,join,tools/*,"${module%/*}","$module"}/{pom.xml,src/main} \
     -newer "$jar" -print -quit 2>/dev/null) ]]
 }
 
