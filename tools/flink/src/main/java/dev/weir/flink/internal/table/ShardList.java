@@ -1,0 +1,177 @@
+package dev.weir.flink.internal.table;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.weir.Column;
+import dev.weir.KeyBuilder;
+import dev.weir.KeyColumn;
+import dev.weir.KeyType;
+import dev.weir.Schema;
+import dev.weir.engine.internal.format.KeyParts;
+import java.io.IOException;
+import java.io.InvalidObjectException;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.zip.CRC32C;
+import org.agrona.DirectBuffer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+/**
+ * One version of a sharded table, as docs/flink.md lays it out. An ordinary table is described by
+ * its schema and no shards. Immutable.
+ */
+@SuppressWarnings("serial") // It travels in its stored form.
+public final class ShardList implements Serializable {
+  private static final byte[] MAGIC = "WEIRSHRD".getBytes(US_ASCII);
+  private static final int VERSION = 1;
+
+  private final Schema schema;
+  private final int shardColumns;
+  private final List<Shard> shards;
+
+  /** The key's first {@code shardColumns} choose a row's shard. */
+  public ShardList(Schema schema, int shardColumns, List<Shard> shards) {
+    if (schema.rangeEnd().isPresent()) {
+      throw new IllegalArgumentException("Flink cannot build or join with a table of ranges");
+    }
+    this.schema = schema;
+    this.shardColumns = shardColumns;
+    this.shards = List.copyOf(shards);
+  }
+
+  public Schema schema() {
+    return schema;
+  }
+
+  public List<Shard> shards() {
+    return shards;
+  }
+
+  /** The leading key columns that every event must supply. */
+  public List<KeyColumn> shardKey() {
+    return schema.key().subList(0, shardColumns);
+  }
+
+  /**
+   * The slot of an event's or a row's key.
+   *
+   * @throws IllegalArgumentException if it is too short to tell
+   */
+  public int slot(KeyBuilder key) {
+    checkParts(key);
+    return slot(key.buffer(), 0, key.length());
+  }
+
+  /** The slot of a key that {@link #checkParts} has passed. A null key has the first. */
+  public int slot(DirectBuffer key, int offset, int length) {
+    return length == 0
+        ? 0
+        : Slots.of(key, offset, KeyParts.length(schema.key(), shardColumns, key, offset));
+  }
+
+  /** Refuses a key without the {@link #shardKey}. */
+  public void checkParts(KeyBuilder key) {
+    if (key.parts() < shardColumns && !key.isNull()) {
+      throw new IllegalArgumentException(
+          "an event gave %d key value(s), but a join with this table needs at least %s"
+              .formatted(key.parts(), shardKey().stream().map(KeyColumn::name).toList()));
+    }
+  }
+
+  byte[] encode() throws IOException {
+    DataOutputSerializer out = new DataOutputSerializer(1024);
+    out.write(MAGIC);
+    out.writeInt(VERSION);
+    out.writeInt(schema.columns().size());
+    for (Column column : schema.columns()) {
+      out.writeUTF(column.name());
+      out.writeUTF(Objects.requireNonNullElse(column.sqlType(), ""));
+    }
+    out.writeInt(schema.key().size());
+    for (KeyColumn part : schema.key()) {
+      out.writeUTF(part.name());
+      out.writeUTF(part.type().name());
+      out.writeBoolean(part.ignoreCase());
+      out.writeBoolean(part.trim());
+    }
+    out.writeInt(shardColumns);
+    out.writeInt(shards.size());
+    for (Shard shard : shards) {
+      shard.write(out);
+    }
+    out.writeInt(checksum(out.getSharedBuffer(), out.length()));
+    return out.getCopyOfBuffer();
+  }
+
+  /** Its errors begin with {@code file}. */
+  static ShardList decode(byte[] bytes, String file) throws IOException {
+    int end = bytes.length - Integer.BYTES;
+    if (end <= MAGIC.length || !Arrays.equals(bytes, 0, MAGIC.length, MAGIC, 0, MAGIC.length)) {
+      throw new IOException(file + ": not a list of shards");
+    } else if (checksum(bytes, end) != ByteBuffer.wrap(bytes).getInt(end)) {
+      throw new IOException(file + ": corrupt: its checksum is wrong");
+    }
+    DataInputDeserializer in = new DataInputDeserializer(bytes, MAGIC.length, end - MAGIC.length);
+    int version = in.readInt();
+    if (version != VERSION) {
+      throw new IOException(
+          "%s: too new: it has format %d, and this Weir reads %d"
+              .formatted(file, version, VERSION));
+    }
+    List<Column> columns = new ArrayList<>();
+    for (int count = in.readInt(); columns.size() < count; ) {
+      String name = in.readUTF();
+      String sqlType = in.readUTF();
+      columns.add(new Column(name, sqlType.isEmpty() ? null : sqlType));
+    }
+    List<KeyColumn> key = new ArrayList<>();
+    for (int count = in.readInt(); key.size() < count; ) {
+      key.add(
+          new KeyColumn(
+              in.readUTF(), KeyType.valueOf(in.readUTF()), in.readBoolean(), in.readBoolean()));
+    }
+    int shardColumns = in.readInt();
+    List<Shard> shards = new ArrayList<>();
+    for (int count = in.readInt(); shards.size() < count; ) {
+      shards.add(Shard.read(in));
+    }
+    return new ShardList(new Schema(columns, key), shardColumns, shards);
+  }
+
+  private static int checksum(byte[] bytes, int length) {
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, 0, length);
+    return (int) crc.getValue();
+  }
+
+  private Object writeReplace() throws InvalidObjectException {
+    try {
+      return new Stored(encode());
+    } catch (IOException e) {
+      throw new InvalidObjectException(e.toString());
+    }
+  }
+
+  private static final class Stored implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final byte[] bytes;
+
+    Stored(byte[] bytes) {
+      this.bytes = bytes;
+    }
+
+    private Object readResolve() throws InvalidObjectException {
+      try {
+        return decode(bytes, "the job's table");
+      } catch (IOException e) {
+        throw new InvalidObjectException(e.toString());
+      }
+    }
+  }
+}

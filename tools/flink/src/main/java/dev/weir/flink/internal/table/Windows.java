@@ -1,0 +1,170 @@
+package dev.weir.flink.internal.table;
+
+import dev.weir.engine.Table;
+import dev.weir.join.lookup.LookupJoin;
+import dev.weir.join.lookup.LookupSink;
+import dev.weir.join.lookup.PolledLookupJoin;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import org.agrona.CloseHelper;
+import org.agrona.DirectBuffer;
+
+/**
+ * A task's joins, one for each shard that has any of its slots, driven as one. For one thread.
+ *
+ * <p>Each gets an equal part of the memory. From a shared budget the first to fill would take it
+ * all, and the others would read their shards for a few events at a time.
+ */
+public final class Windows implements AutoCloseable {
+  /** A thread can wait for only one join's reads, so it soon looks at the others. */
+  private static final long PATIENCE_NANOS = 200_000;
+
+  private final Deque<AutoCloseable> owned = new ArrayDeque<>();
+  private final int shards;
+  private final int firstShard;
+  private final PolledLookupJoin[] joins;
+
+  /** Copies the shards first, if the table has any. */
+  public Windows(TableVersion table, Slots slots, JoinSettings settings, LookupSink sink)
+      throws IOException {
+    shards = table.shards();
+    firstShard = Slots.owner(slots.first(), shards);
+    joins = new PolledLookupJoin[Slots.owner(slots.last(), shards) - firstShard + 1];
+    try {
+      for (int i = 0; i < joins.length; i++) {
+        Table shard = own(Table.open(locate(table, firstShard + i, settings), settings.io()));
+        table.checkSchema(shard);
+        joins[i] = own(start(shard, settings, sink));
+      }
+    } catch (IOException | RuntimeException | Error e) {
+      close();
+      throw e;
+    }
+  }
+
+  private Path locate(TableVersion table, int shard, JoinSettings settings) throws IOException {
+    if (!table.isSharded()) {
+      return Path.of(table.path());
+    }
+    LocalCopy copy =
+        LocalCopy.acquire(
+            table.path(), table.list().shards().get(shard), settings.localDirectory());
+    owned.push(() -> copy.release(settings.retention()));
+    return copy.fetch();
+  }
+
+  private PolledLookupJoin start(Table shard, JoinSettings settings, LookupSink sink)
+      throws IOException {
+    try {
+      return LookupJoin.against(shard)
+          .type(settings.type())
+          .ordered(settings.ordered())
+          .memoryBytes(settings.memoryBytes() / joins.length)
+          .polled(sink);
+    } catch (IllegalArgumentException e) {
+      throw joins.length == 1
+          ? e
+          : new IllegalArgumentException(
+              "this task divides its memory among " + joins.length + " shards: " + e.getMessage(),
+              e);
+    }
+  }
+
+  private <T extends AutoCloseable> T own(T resource) {
+    owned.push(resource);
+    return resource;
+  }
+
+  /** Whether one of its shards has this slot. */
+  public boolean serves(int slot) {
+    int join = Slots.owner(slot, shards) - firstShard;
+    return join >= 0 && join < joins.length;
+  }
+
+  /** Takes an event of a slot that it serves, and joins earlier ones while there is no room. */
+  public void put(int slot, DirectBuffer key, int keyLength, DirectBuffer payload, int length)
+      throws IOException {
+    joins[Slots.owner(slot, shards) - firstShard].put(key, 0, keyLength, payload, 0, length);
+  }
+
+  /** Does a short step of every join, and returns whether any event left. */
+  public boolean poll() throws IOException {
+    int left = 0;
+    for (PolledLookupJoin join : joins) {
+      left += join.poll(Integer.MAX_VALUE);
+    }
+    return left > 0;
+  }
+
+  /** Sleeps for a moment if events wait for a read, or until this thread is unparked. */
+  public void await() {
+    for (PolledLookupJoin join : joins) {
+      if (!join.isIdle()) {
+        join.await(PATIENCE_NANOS);
+        return;
+      }
+    }
+  }
+
+  /** Polls until every event has left. */
+  public void drain() throws IOException {
+    while (!isIdle()) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new InterruptedIOException("interrupted while waiting for the table");
+      } else if (!poll()) {
+        await();
+      }
+    }
+  }
+
+  public boolean isIdle() {
+    for (PolledLookupJoin join : joins) {
+      if (!join.isIdle()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Marks this point in the input, for {@link #hasPassed}. */
+  public long[] barrier() {
+    long[] barrier = new long[joins.length];
+    Arrays.setAll(barrier, i -> joins[i].barrier());
+    return barrier;
+  }
+
+  /** Whether every event before the barrier has left. */
+  public boolean hasPassed(long[] barrier) {
+    for (int i = 0; i < joins.length; i++) {
+      if (!joins[i].isIdle() && !joins[i].hasPassed(barrier[i])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  public void forEachWaiting(PolledLookupJoin.WaitingEvents action) throws IOException {
+    for (PolledLookupJoin join : joins) {
+      join.forEachWaiting(action);
+    }
+  }
+
+  /** Any thread may ask. */
+  public long waitingEvents() {
+    return Arrays.stream(joins).mapToLong(join -> join.stats().waiting()).sum();
+  }
+
+  /** Drops the events that still wait. */
+  @Override
+  public void close() {
+    try {
+      CloseHelper.closeAll(owned);
+    } finally {
+      owned.clear();
+    }
+  }
+}
