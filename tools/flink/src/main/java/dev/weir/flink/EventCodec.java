@@ -9,10 +9,16 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
- * An event as it waits, in the window and in checkpoints: a byte of 1 and its timestamp, or a byte
- * of 0; then what its serializer writes. For one thread.
+ * An event as it waits, in the window and in checkpoints: a byte that tells of its timestamp,
+ * perhaps the timestamp, and then what its serializer writes. For one thread.
  */
 final class EventCodec<E> {
+  private static final int NO_TIME = 0;
+  private static final int TIME = 1;
+
+  /** Sources stamp events that have no time with the least long, which need not take 8 bytes. */
+  private static final int LEAST_TIME = 2;
+
   private final TypeSerializer<E> serializer;
   private final DataOutputSerializer out = new DataOutputSerializer(256);
   private final UnsafeBuffer encoded = new UnsafeBuffer(out.getSharedBuffer());
@@ -26,8 +32,10 @@ final class EventCodec<E> {
   /** Returns its length in {@link #encoded}. */
   int encode(StreamRecord<E> event) throws IOException {
     out.clear();
-    out.writeBoolean(event.hasTimestamp());
-    if (event.hasTimestamp()) {
+    if (event.getTimestamp() == Long.MIN_VALUE) {
+      out.writeByte(event.hasTimestamp() ? LEAST_TIME : NO_TIME);
+    } else {
+      out.writeByte(TIME);
       out.writeLong(event.getTimestamp());
     }
     serializer.serialize(event.getValue(), out);
@@ -49,10 +57,10 @@ final class EventCodec<E> {
     }
     payload.getBytes(offset, copy, 0, length);
     in.setBuffer(copy, 0, length);
-    if (in.readBoolean()) {
-      stamped.setTimestamp(in.readLong());
-    } else {
-      stamped.eraseTimestamp();
+    switch (in.readByte()) {
+      case TIME -> stamped.setTimestamp(in.readLong());
+      case LEAST_TIME -> stamped.setTimestamp(Long.MIN_VALUE);
+      default -> stamped.eraseTimestamp();
     }
     return serializer.deserialize(in);
   }

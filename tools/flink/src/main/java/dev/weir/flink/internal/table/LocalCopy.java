@@ -18,14 +18,13 @@ import org.jspecify.annotations.Nullable;
 final class LocalCopy {
   private record Id(String table, Shard shard, String localDirectory) {}
 
-  /** Guards each copy's counts too. */
+  /** Guards each copy's count of users too. */
   private static final Map<Id, LocalCopy> COPIES = new HashMap<>();
 
   private final Id id;
   private final ReentrantLock fetching = new ReentrantLock();
   private volatile @Nullable Scratch files;
   private int users;
-  private long uses;
 
   private LocalCopy(Id id) {
     this.id = id;
@@ -36,7 +35,6 @@ final class LocalCopy {
     synchronized (COPIES) {
       LocalCopy copy = COPIES.computeIfAbsent(new Id(table, shard, localDirectory), LocalCopy::new);
       copy.users++;
-      copy.uses++;
       return copy;
     }
   }
@@ -72,25 +70,22 @@ final class LocalCopy {
     }
   }
 
+  /** Gives up the caller's hold once {@code retention} has passed. */
   void release(Duration retention) {
-    long lastUse;
-    synchronized (COPIES) {
-      users--;
-      lastUse = uses;
-    }
     if (retention.isZero()) {
-      deleteUnlessUsedSince(lastUse);
+      release();
     } else {
       CompletableFuture.delayedExecutor(retention.toMillis(), TimeUnit.MILLISECONDS)
-          .execute(() -> deleteUnlessUsedSince(lastUse));
+          .execute(this::release);
     }
   }
 
-  private void deleteUnlessUsedSince(long lastUse) {
+  private void release() {
     synchronized (COPIES) {
-      if (users > 0 || uses != lastUse || !COPIES.remove(id, this)) {
+      if (--users > 0) {
         return;
       }
+      COPIES.remove(id);
     }
     Scratch whole = files;
     if (whole != null) {

@@ -1,0 +1,91 @@
+package dev.weir.flink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weir.IoMode;
+import dev.weir.join.JoinType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@Timeout(90)
+@ExtendWith(Cluster.Shared.class)
+class RecoveryTest {
+  @TempDir Path directory;
+
+  /** The job fails and restarts, fails for good, and goes on with another number of tasks. */
+  @ParameterizedTest
+  @CsvSource({
+    "unordered, true, 2, 3",
+    "ordered, true, 4, 2",
+    "unordered, false, 3, 2",
+    "sql, true, 2, 3",
+    "sql, false, 3, 2"
+  })
+  void resultsEqualTheEmbeddedJoinsThroughAFailureAndARescale(
+      String form, boolean sharded, int before, int after, Cluster cluster) throws Exception {
+    Path table = cluster.table(sharded);
+    Map<String, String> settings = new HashMap<>();
+    settings.put("execution.checkpointing.interval", "50 ms");
+    settings.put("execution.checkpointing.dir", directory.resolve("state").toUri().toString());
+    settings.put("execution.checkpointing.num-retained", "1000");
+    settings.put(
+        "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION");
+    settings.put("restart-strategy.type", "fixed-delay");
+    settings.put("restart-strategy.fixed-delay.attempts", "1");
+    settings.put("restart-strategy.fixed-delay.delay", "0 s");
+    settings.put("pipeline.auto-watermark-interval", "5 ms");
+    settings.put("pipeline.object-reuse", "true");
+    Orders.IN_THE_JOIN.clear();
+    Orders.FAILURES.set(2);
+
+    assertThatThrownBy(() -> cluster.run(job(form, table, before, settings)))
+        .hasRootCauseMessage("injected");
+    assertThat(Orders.FAILURES).hasValue(0);
+    settings.put("execution.state-recovery.path", checkpoint(Orders.failedAfter));
+    settings.put("restart-strategy.type", "none");
+    cluster.run(job(form, table, after, settings));
+
+    assertThat(Ledger.read(directory.resolve("out")))
+        .isEqualTo(Shop.expected(cluster.ordinary, JoinType.LEFT, Orders.COUNT));
+  }
+
+  private StreamExecutionEnvironment job(
+      String form, Path table, int tasks, Map<String, String> settings) throws IOException {
+    StreamExecutionEnvironment job = Cluster.job(tasks, settings);
+    DataStream<Long> orders = Orders.stream(job, () -> Orders.FAILURES.get() > 0);
+    Path local = directory.resolve("local");
+    Ledger.write(
+        form.equals("sql")
+            ? Orders.joinInSql(orders, table, local)
+            : WeirJoin.against(table.toString())
+                .type(JoinType.LEFT)
+                .ordered(form.equals("ordered"))
+                .memoryBytes(6 << 20)
+                .io(IoMode.READ)
+                .localDirectory(local.toString())
+                .localRetention(Duration.ZERO)
+                .join(orders, Shop::key, Shop::line, Types.STRING),
+        directory.resolve("out"));
+    return job;
+  }
+
+  private String checkpoint(long id) throws IOException {
+    try (Stream<Path> files = Files.walk(directory.resolve("state"), 2)) {
+      return files.filter(file -> file.endsWith("chk-" + id)).findAny().orElseThrow().toString();
+    }
+  }
+}

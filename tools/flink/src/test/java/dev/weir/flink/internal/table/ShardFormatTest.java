@@ -1,0 +1,63 @@
+package dev.weir.flink.internal.table;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.KeyBuilder;
+import dev.weir.KeyColumn;
+import dev.weir.KeyType;
+import dev.weir.Schema;
+import java.util.HexFormat;
+import java.util.List;
+import org.apache.flink.runtime.state.KeyGroupRange;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.junit.jupiter.api.Test;
+
+/** Pins what stored tables depend on. The figures were worked out from docs/flink.md. */
+class ShardFormatTest {
+  private static final KeyColumn ID = new KeyColumn("id", KeyType.INT);
+
+  @Test
+  void slotIsTheHashOfTheShardColumnsAlone() {
+    Schema ids = Schema.of(List.of("id"), ID);
+    assertThat(new ShardList(ids, 1, List.of()).slot(new KeyBuilder(ids.key()).add(7)))
+        .isEqualTo(3619);
+    Schema two = Schema.of(List.of("region", "id"), new KeyColumn("region", KeyType.TEXT), ID);
+    KeyBuilder key = new KeyBuilder(two.key()).add("eu");
+    assertThat(new ShardList(two, 1, List.of()).slot(key)).isEqualTo(3968);
+    assertThat(new ShardList(two, 1, List.of()).slot(key.add(7))).isEqualTo(3968);
+    assertThat(new ShardList(two, 2, List.of()).slot(key)).isEqualTo(1328);
+  }
+
+  @Test
+  void listHasItsDocumentedBytes() throws Exception {
+    String hex =
+        """
+        5745495253485244 00000001
+        00000001 00026964 0000
+        00000001 00026964 0003494e54 00 00
+        00000001
+        00000001 00000000 0005622f302d61 00000001 00086d616e6966657374 0000000000000005 00000006
+        1b0bb7be""";
+    byte[] bytes = HexFormat.of().parseHex(hex.replaceAll("\\s", ""));
+    Schema schema = Schema.of(List.of("id"), ID);
+    List<Shard> shards = List.of(new Shard(0, "b/0-a", List.of(new Shard.File("manifest", 5, 6))));
+
+    assertThat(new ShardList(schema, 1, shards).encode()).isEqualTo(bytes);
+    assertThat(ShardList.decode(bytes, "list").schema()).isEqualTo(schema);
+    assertThat(ShardList.decode(bytes, "list").shards()).isEqualTo(shards);
+  }
+
+  @Test
+  void tasksHaveTheSlotsOfTheirKeyGroups() {
+    for (int tasks : new int[] {1, 2, 3, 7, 100, 4095, 4096}) {
+      for (int task = 0; task < tasks; task++) {
+        KeyGroupRange groups =
+            KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(Slots.COUNT, tasks, task);
+        Slots slots = Slots.ownedBy(task, tasks);
+        assertThat(slots).isEqualTo(new Slots(groups.getStartKeyGroup(), groups.getEndKeyGroup()));
+        assertThat(Slots.owner(slots.first(), tasks)).isEqualTo(task);
+        assertThat(Slots.owner(slots.last(), tasks)).isEqualTo(task);
+      }
+    }
+  }
+}
