@@ -11,7 +11,7 @@ import dev.weir.engine.Tables.Item;
 import dev.weir.engine.Tables.ItemKey;
 import dev.weir.engine.internal.read.Index;
 import dev.weir.engine.internal.read.PartitionBuffer;
-import dev.weir.engine.internal.read.ResidentPartition;
+import dev.weir.engine.internal.read.ResidentPages;
 import dev.weir.engine.internal.read.Scan;
 import dev.weir.engine.internal.read.Snapshot;
 import dev.weir.engine.internal.read.SnapshotSource;
@@ -172,28 +172,47 @@ class TableTest {
     }
   }
 
-  @Test
-  void residentPartitionHoldsTheSamePagesAsABuffer() throws IOException {
-    Tables.load(path, Tables.items(new Random(4), 300));
-    try (Table table = Table.open(path);
+  @ParameterizedTest
+  @EnumSource
+  void residentPagesEqualThoseOfABufferWhateverIsEvicted(IoMode mode) throws IOException {
+    Random random = new Random(4);
+    Tables.load(path, Tables.items(random, 3000));
+    try (Table table = Table.open(path, mode);
         Snapshot snapshot = SnapshotSource.Access.retain(table);
-        PartitionBuffer scratch = new PartitionBuffer(snapshot.sizes());
         PartitionBuffer read = new PartitionBuffer(snapshot.sizes())) {
       Index index = new Index(snapshot, 1 << 20);
-      for (int i = 0; i < 2 * snapshot.partitions(); i++) {
-        read.readWhole(index.partition(i / 2));
-        try (ResidentPartition resident =
-            ResidentPartition.of(index.partition(i / 2), i % 2 == 0, scratch)) {
-          for (int page = 0; page < read.directory().count(); page++) {
-            byte[] expected = new byte[read.directory().rawBytes(page)];
-            byte[] found = new byte[expected.length];
-            read.buffer().getBytes(read.page(page), expected);
-            resident.buffer().getBytes(resident.page(page), found);
-            assertThat(found).isEqualTo(expected);
+      long fullBytes = ResidentPages.fullBytes(snapshot);
+      for (long bytes : List.of(fullBytes, ResidentPages.leastBytes(snapshot))) {
+        try (ResidentPages pages = new ResidentPages(index, bytes)) {
+          for (int round = 0; round < 60; round++) {
+            holdAndCompare(pages, index, read, random);
           }
+          assertThat(pages.evictions() > 0).isEqualTo(bytes < fullBytes);
         }
       }
-      table.verify();
+    }
+  }
+
+  private static void holdAndCompare(
+      ResidentPages pages, Index index, PartitionBuffer read, Random random) throws IOException {
+    int[] ids = new int[ResidentPages.MAX_HELD];
+    byte[][] expected = new byte[ids.length][];
+    for (int i = 0; i < ids.length; i++) {
+      int number = random.nextInt(index.tree().partitions());
+      if (!pages.isOpen(number)) {
+        pages.open(number);
+      }
+      read.readWhole(index.partition(number));
+      int page = random.nextInt(read.directory().count());
+      ids[i] = ResidentPages.id(number, page);
+      expected[i] = new byte[read.directory().rawBytes(page)];
+      read.buffer().getBytes(read.page(page), expected[i]);
+    }
+    pages.hold(ids, ids.length);
+    for (int i = 0; i < ids.length; i++) {
+      byte[] found = new byte[expected[i].length];
+      pages.buffer(i).getBytes(pages.offset(i), found);
+      assertThat(found).isEqualTo(expected[i]);
     }
   }
 

@@ -94,6 +94,11 @@ final class Floor {
     return schema.key().get(schema.key().size() - 1).type();
   }
 
+  /** Whether the key has columns before the last, and that one has a fixed length. */
+  boolean hasSeries() {
+    return key.size() > 1 && lastPartBytes != VARIES;
+  }
+
   boolean isWithin() {
     return within;
   }

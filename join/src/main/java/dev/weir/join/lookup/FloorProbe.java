@@ -2,7 +2,6 @@ package dev.weir.join.lookup;
 
 import dev.weir.engine.internal.format.PageLayout;
 import dev.weir.engine.internal.format.PageSearch;
-import dev.weir.engine.internal.format.Separators;
 import dev.weir.engine.internal.read.Partition;
 import dev.weir.internal.Bytes;
 import dev.weir.internal.RowLayout;
@@ -22,20 +21,19 @@ final class FloorProbe extends Probe {
   private final int[] lows = new int[WIDTH];
   private final int[] highs = new int[WIDTH];
 
-  FloorProbe(Floor floor, PointLookup beyond) {
-    super(beyond);
+  FloorProbe(Places places, Floor floor, PointLookup beyond) {
+    super(places, beyond);
     this.floor = floor;
     this.beyond = beyond;
   }
 
   @Override
-  void locate(Events events, int count, Partition[] partitions) throws IOException {
-    findPages(events, count, partitions);
+  void locate(Events events, int count) {
     readSlots(count);
-    boolean tied = searchHeads(events, count, partitions);
+    boolean tied = searchHeads(events, count);
     while (tied) {
       touchMiddles(count);
-      tied = halveTies(events, count, partitions);
+      tied = halveTies(events, count);
     }
     for (int i = 0; i < count; i++) {
       hits[i] =
@@ -47,11 +45,11 @@ final class FloorProbe extends Probe {
   }
 
   /** Returns whether any event shares its head with a slot, so that entries must decide. */
-  private boolean searchHeads(Events events, int count, Partition[] partitions) {
+  private boolean searchHeads(Events events, int count) {
     boolean tied = false;
     for (int i = 0, event = events.first; i < count; i++, event++) {
       int skip = PageSearch.skip(headers[i]);
-      int order = compareSkipped(events, event, partitions[i].separators(), pageIndexes[i], skip);
+      int order = compareSkipped(events, event, places.buffers[i], places.offsets[i], skip);
       if (order != 0) {
         highs[i] = order > 0 ? PageSearch.count(headers[i]) : 0;
         lows[i] = highs[i];
@@ -73,20 +71,16 @@ final class FloorProbe extends Probe {
 
   /** Orders a key against the bytes that all keys of a page share, and which heads leave out. */
   private static int compareSkipped(
-      Events events, int event, Separators firstKeys, int page, int skip) {
+      Events events, int event, UnsafeBuffer buffer, int page, int skip) {
     int length = events.keyLength(event);
+    int first = PageLayout.entry(buffer, page, 0);
+    int key = RowLayout.keyOffset(first, RowLayout.keyLength(buffer, first));
     if (skip < Long.BYTES && skip < length) {
-      long first = Bytes.head(firstKeys.buffer(), firstKeys.offset(page), firstKeys.length(page));
       long shared = ~(-1L >>> (skip << 3));
-      return Long.compareUnsigned(events.keyHead(event) & shared, first & shared);
+      return Long.compareUnsigned(events.keyHead(event) & shared, Bytes.head(buffer, key, skip));
     }
     return Bytes.compare(
-        events.buffer(),
-        events.keyOffset(event),
-        Math.min(skip, length),
-        firstKeys.buffer(),
-        firstKeys.offset(page),
-        skip);
+        events.buffer(), events.keyOffset(event), Math.min(skip, length), buffer, key, skip);
   }
 
   private void touchMiddles(int count) {
@@ -106,14 +100,14 @@ final class FloorProbe extends Probe {
   }
 
   /** One step of a binary search for each event; returns whether any needs another. */
-  private boolean halveTies(Events events, int count, Partition[] partitions) {
+  private boolean halveTies(Events events, int count) {
     boolean tied = false;
     for (int i = 0, event = events.first; i < count; i++, event++) {
       if (lows[i] < highs[i]) {
         int middle = middle(i);
-        UnsafeBuffer buffer = partitions[i].buffer();
+        UnsafeBuffer buffer = places.buffers[i];
         boolean above =
-            compare(buffer, PageLayout.entry(buffer, pages[i], middle), events, event) > 0;
+            compare(buffer, PageLayout.entry(buffer, places.offsets[i], middle), events, event) > 0;
         highs[i] = above ? middle : highs[i];
         lows[i] = above ? lows[i] : middle + 1;
         tied |= lows[i] < highs[i];
@@ -128,23 +122,22 @@ final class FloorProbe extends Probe {
   }
 
   @Override
-  void answer(Events events, int count, Partition[] partitions, Answers answers)
-      throws IOException {
+  void answer(Events events, int count, Answers answers) throws IOException {
     for (int i = 0; i < count; i++) {
       int event = events.first++;
-      boolean matched = highs[i] > 0 && giveFloor(events, event, partitions[i], i, answers);
+      boolean matched = highs[i] > 0 && giveFloor(events, event, i, answers);
       answers.done(events, event, matched);
     }
   }
 
-  private boolean giveFloor(Events events, int event, Partition partition, int i, Answers answers)
-      throws IOException {
-    UnsafeBuffer buffer = partition.buffer();
+  private boolean giveFloor(Events events, int event, int i, Answers answers) throws IOException {
+    UnsafeBuffer buffer = places.buffers[i];
     long hit = hits[i];
-    int entry = pages[i] + PageSearch.entry(hit);
+    int entry = places.offsets[i] + PageSearch.entry(hit);
     if (PageSearch.endsPage(hit)
+        && places.isOpenEnded(i)
         && compare(buffer, entry, events, event) == 0
-        && goesOn(partition, pageIndexes[i] + 1, events, event)) {
+        && goesOn(places.partition(i), places.pageIndexes[i] + 1, events, event)) {
       return beyond.giveFloor(events, event, answers);
     } else if (!floor.admits(buffer, entry, events, event)) {
       return false;

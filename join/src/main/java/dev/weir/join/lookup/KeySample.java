@@ -1,7 +1,7 @@
 package dev.weir.join.lookup;
 
 import dev.weir.engine.internal.format.PageLayout;
-import dev.weir.engine.internal.read.Partition;
+import dev.weir.engine.internal.read.PartitionBuffer;
 import dev.weir.internal.ByteSink;
 import dev.weir.internal.RowLayout;
 import dev.weir.internal.Varint;
@@ -33,7 +33,7 @@ final class KeySample {
     return keys.length() < MAX_BYTES && partitions < (hasTime ? MAX_PARTITIONS : MIN_PARTITIONS);
   }
 
-  void add(Partition partition) throws IOException {
+  void add(PartitionBuffer partition) throws IOException {
     partitions++;
     UnsafeBuffer rows = partition.buffer();
     for (int index = 0; index < partition.separators().count(); index++) {

@@ -7,19 +7,25 @@ import java.util.concurrent.TimeUnit;
 /** Chooses the stage that suits the strategy and the table, and notices when that changes. */
 final class Planner {
   private static final long REVIEW_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final long CACHE_TRIAL_NANOS = TimeUnit.SECONDS.toNanos(60);
 
   private final Context context;
   private final Answers output;
   private final Tree base;
   private final Residency residency;
+  private final Pressure pressure;
   private boolean wantedResident;
   private long nextReview;
+  private long nextCacheTrial = System.nanoTime();
 
   Planner(Context context, Answers output) {
     this.context = context;
     this.output = output;
     base = context.index().tree();
     residency = new Residency(base);
+    pressure =
+        new Pressure(
+            base.sizes(), context.plan().limitBytes, System.nanoTime(), context.counters().events);
   }
 
   Stage open() throws IOException {
@@ -28,9 +34,11 @@ final class Planner {
       return new IndexStage(context.lookup(), output);
     }
     wantedResident = wantsResident();
-    long bytes = ResidentStage.memoryBytes(base, residency.isMapped());
-    if (wantedResident && context.account().tryTake(bytes)) {
-      return new ResidentStage(context, output, residency, bytes);
+    long bytes = fits() ? ResidentStage.fullBytes(context) : cacheBytes();
+    if (wantedResident
+        && bytes >= ResidentStage.leastBytes(context)
+        && context.account().tryTake(bytes)) {
+      return new ResidentStage(context, output, residency, pressure, bytes);
     }
     SlabPool pool = new SlabPool(context.account(), context.plan());
     try {
@@ -43,16 +51,22 @@ final class Planner {
     }
   }
 
-  /** Whether {@code stage} should finish its events and make way for a new one. Cheap to ask. */
-  boolean shouldReplace(Stage stage) {
+  /**
+   * Whether {@code stage} should finish its events and make way for a new one. Cheap to ask.
+   *
+   * @param input not empty
+   */
+  boolean shouldReplace(Stage stage, Events input) {
+    long now = System.nanoTime();
     if (stage.isOutdated()) {
+      nextCacheTrial = stage instanceof ResidentStage ? now + CACHE_TRIAL_NANOS : nextCacheTrial;
       return true;
     }
-    long now = System.nanoTime();
     if (now - nextReview < 0) {
       return false;
     }
     nextReview = now + REVIEW_NANOS;
+    pressure.review(now, context.counters().events, input.start(input.count) / input.count);
     return wantsResident() != wantedResident;
   }
 
@@ -60,9 +74,33 @@ final class Planner {
     if (context.options().strategy() != Strategy.AUTO || base.partitions() == 0) {
       return false;
     }
-    long room = (context.plan().limitBytes - context.plan().commonBytes()) * 7 / 8;
-    // A table that fits the budget is worth reading in, wherever it is now.
-    return ResidentStage.memoryBytes(base, false) <= room
-        || (ResidentStage.memoryBytes(base, true) <= room && residency.check());
+    boolean ordered = context.options().ordered();
+    if (!fits()) {
+      // An unordered window spreads the cost of decoding so well that a cache has little to add.
+      return ordered
+          && System.nanoTime() - nextCacheTrial >= 0
+          && ResidentStage.leastBytes(context) <= room() / 2
+          && residency.check(true);
+    } else if (!base.isMapped()) {
+      return true;
+    }
+    // A table that would fit the budget whole is worth reading in, wherever it is now.
+    long inPlaceBytes = base.sizes().rawBytes() - base.sizes().packedRawBytes();
+    return (ordered || !pressure.isHigh())
+        && (ResidentStage.fullBytes(context) + inPlaceBytes <= room() || residency.check(false));
+  }
+
+  /** Whether the budget holds all that cannot be searched in place. */
+  private boolean fits() {
+    return ResidentStage.fullBytes(context) <= room();
+  }
+
+  private long room() {
+    return (context.plan().limitBytes - context.plan().commonBytes()) * 7 / 8;
+  }
+
+  /** For a table that does not fit. It leaves room for changes, long events and other operators. */
+  private long cacheBytes() {
+    return context.account().freeBytes() / 4 * (context.options().sharesBudget() ? 2 : 3);
   }
 }

@@ -255,7 +255,7 @@ public final class PolledLookupJoin implements AutoCloseable {
    */
   private void follow() throws IOException {
     boolean behind = !versions.follow(context);
-    replacing = replacing || behind || (!input.isEmpty() && planner.shouldReplace(stage));
+    replacing = replacing || behind || (!input.isEmpty() && planner.shouldReplace(stage, input));
     if (replacing && stage.oldest() == Stage.NO_EVENT) {
       stage.close();
       stage = new IndexStage(context.lookup(), overlay); // Safe to close, should the next one fail.

@@ -4,6 +4,7 @@ import dev.weir.engine.internal.format.PageLayout;
 import dev.weir.engine.internal.format.PageSearch;
 import dev.weir.engine.internal.format.Separators;
 import dev.weir.engine.internal.read.Partition;
+import dev.weir.engine.internal.read.ResidentPages;
 import dev.weir.internal.Bytes;
 import dev.weir.internal.RowLayout;
 import java.io.IOException;
@@ -14,57 +15,34 @@ import org.agrona.concurrent.UnsafeBuffer;
  * before the next, so that their cache misses overlap instead of following one another.
  */
 sealed class Probe permits FloorProbe {
-  static final int WIDTH = 32;
+  static final int WIDTH = ResidentPages.MAX_HELD;
 
   private final PointLookup beyond;
-  final int[] pageIndexes = new int[WIDTH];
-  final int[] pages = new int[WIDTH];
-  final long[] addresses = new long[WIDTH];
+  final Places places;
+  final long[] addresses;
   final long[] headers = new long[WIDTH];
   final long[] hits = new long[WIDTH];
 
   /** Keeps the early reads from being optimised away. */
   int touched;
 
-  Probe(PointLookup beyond) {
+  Probe(Places places, PointLookup beyond) {
+    this.places = places;
+    addresses = places.addresses;
     this.beyond = beyond;
   }
 
   /** The probe that finds what {@code beyond} does. */
-  static Probe of(PointLookup beyond) {
+  static Probe of(Places places, PointLookup beyond) {
     Floor floor = beyond.floor();
-    return floor == null ? new Probe(beyond) : new FloorProbe(floor, beyond);
+    return floor == null ? new Probe(places, beyond) : new FloorProbe(places, floor, beyond);
   }
 
-  /** Before {@link #locate}, if the events' partitions differ. */
-  void touchDirectories(Events events, int count, Partition[] partitions) {
-    int sum = 0;
-    for (int i = 0; i < count; i++) {
-      sum += partitions[i].separators().count();
-    }
-    for (int i = 0; i < count; i++) {
-      sum += partitions[i].touch(events.keyHead(events.first + i));
-    }
-    touched += sum;
-  }
-
-  /** Finds where the first {@code count} events' matches begin, each in its own partition. */
-  void locate(Events events, int count, Partition[] partitions) throws IOException {
-    findPages(events, count, partitions);
+  /** Finds where the first {@code count} events' matches begin, in their {@link #places}. */
+  void locate(Events events, int count) {
     readSlots(count);
     searchSlots(events, count);
     touchEntries(count);
-  }
-
-  final void findPages(Events events, int count, Partition[] partitions) throws IOException {
-    for (int i = 0, event = events.first; i < count; i++, event++) {
-      Partition partition = partitions[i];
-      int pageIndex = events.floorIn(partition.separators(), event);
-      int page = partition.page(pageIndex);
-      pageIndexes[i] = pageIndex;
-      pages[i] = page;
-      addresses[i] = partition.buffer().addressOffset() + page;
-    }
   }
 
   final void readSlots(int count) {
@@ -107,41 +85,39 @@ sealed class Probe permits FloorProbe {
   }
 
   /** Answers the events that {@link #locate} was given, and takes them from the batch. */
-  void answer(Events events, int count, Partition[] partitions, Answers answers)
-      throws IOException {
+  void answer(Events events, int count, Answers answers) throws IOException {
     for (int i = 0; i < count; i++) {
       int event = events.first++;
-      boolean matched =
-          events.keyLength(event) > 0 && giveMatches(events, event, partitions[i], i, answers);
+      boolean matched = events.keyLength(event) > 0 && giveMatches(events, event, i, answers);
       answers.done(events, event, matched);
     }
   }
 
-  private boolean giveMatches(Events events, int event, Partition partition, int i, Answers answers)
-      throws IOException {
+  private boolean giveMatches(Events events, int event, int i, Answers answers) throws IOException {
     long hit = hits[i];
+    UnsafeBuffer buffer = places.buffers[i];
     if (hit == PageSearch.TIE) {
       int slot =
           PageLayout.lowerBound(
-              partition.buffer(),
-              pages[i],
+              buffer,
+              places.offsets[i],
               events.buffer(),
               events.keyOffset(event),
               events.keyLength(event));
-      return giveFrom(events, event, partition, pageIndexes[i], slot, answers);
+      return giveFrom(events, event, places.partition(i), places.pageIndexes[i], slot, answers);
     }
-    int entry = pages[i] + PageSearch.entry(hit);
-    boolean matched = hit != PageSearch.MISS && isMatch(partition.buffer(), entry, events, event);
+    int entry = places.offsets[i] + PageSearch.entry(hit);
+    boolean matched = hit != PageSearch.MISS && isMatch(buffer, entry, events, event);
     if (matched) {
       int length = PageSearch.entryEnd(hit) - PageSearch.entry(hit);
-      if (!answers.match(events, event, partition.buffer(), entry, length)
-          || !PageSearch.endsPage(hit)) {
+      if (!answers.match(events, event, buffer, entry, length) || !PageSearch.endsPage(hit)) {
         return true;
       }
     }
-    int next = pageIndexes[i] + 1;
-    return (mayBegin(partition, next, events, event)
-            && giveFrom(events, event, partition, next, 0, answers))
+    int next = places.pageIndexes[i] + 1;
+    return (places.isOpenEnded(i)
+            && mayBegin(places.partition(i), next, events, event)
+            && giveFrom(events, event, places.partition(i), next, 0, answers))
         || matched;
   }
 
@@ -165,10 +141,10 @@ sealed class Probe permits FloorProbe {
   private boolean giveFrom(
       Events events, int event, Partition partition, int pageIndex, int slot, Answers answers)
       throws IOException {
-    UnsafeBuffer buffer = partition.buffer();
     boolean matched = false;
     for (; pageIndex < partition.separators().count(); slot = 0) {
       int page = partition.page(pageIndex);
+      UnsafeBuffer buffer = partition.bufferOf(pageIndex);
       for (int count = PageLayout.count(buffer, page); slot < count; slot++) {
         int entry = PageLayout.entry(buffer, page, slot);
         if (!isMatch(buffer, entry, events, event)) {

@@ -30,21 +30,22 @@ final class Residency {
     segments = base.segments();
   }
 
-  boolean isMapped() {
-    return segments.get(0).source().mapping() != null;
-  }
-
   void recordSearch(int events, long nanos) {
     timedEvents += events;
     timedNanos += nanos;
   }
 
-  /** Samples the table's pages. It takes more to change the verdict than to keep it. */
-  boolean check() {
-    // Linux calls every page resident to a process that may not write the file, so the time that
-    // searches take has the last word.
+  /**
+   * Samples the table's pages. It takes more to change the verdict than to keep it.
+   *
+   * @param cached whether a cache will spare most searches the file, so that a few gaps matter less
+   */
+  boolean check(boolean cached) {
+    // Time decides only where the system will not tell, as a busy processor makes searches slow
+    // too.
     if (timedEvents >= MIN_TIMED_EVENTS) {
-      slowChecks = timedNanos / timedEvents > SLOW_NANOS_PER_EVENT ? slowChecks + 1 : 0;
+      boolean slow = timedNanos / timedEvents > SLOW_NANOS_PER_EVENT && !systemTells();
+      slowChecks = slow ? slowChecks + 1 : 0;
       timedEvents = 0;
       timedNanos = 0;
     }
@@ -52,8 +53,14 @@ final class Residency {
       slowChecks = 0;
       distrustedUntil = System.nanoTime() + DISTRUST_NANOS;
     }
-    resident = System.nanoTime() - distrustedUntil >= 0 && missesAtMost(resident ? 2 : 0);
+    int misses = cached ? SAMPLES / (resident ? 4 : 16) : resident ? 2 : 0;
+    resident = System.nanoTime() - distrustedUntil >= 0 && missesAtMost(misses);
     return resident;
+  }
+
+  private boolean systemTells() {
+    MappedFile mapping = segments.get(0).source().mapping();
+    return mapping != null && mapping.knowsResidency();
   }
 
   private boolean missesAtMost(int misses) {

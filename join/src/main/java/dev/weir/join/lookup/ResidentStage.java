@@ -1,90 +1,90 @@
 package dev.weir.join.lookup;
 
 import dev.weir.engine.internal.format.Separators;
-import dev.weir.engine.internal.read.Index;
-import dev.weir.engine.internal.read.Partition;
-import dev.weir.engine.internal.read.PartitionBuffer;
-import dev.weir.engine.internal.read.ResidentPartition;
-import dev.weir.engine.internal.read.Tree;
+import dev.weir.engine.internal.read.ResidentPages;
 import java.io.IOException;
-import org.agrona.CloseHelper;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Answers events at once from a table in memory, which needs no window and keeps input order. Raw
- * pages are searched where they are mapped; other partitions are decoded on first use and kept.
+ * pages are searched where they are mapped; others are decoded on first use and cached.
  */
 final class ResidentStage implements Stage {
+  private static final int REVIEW_EVENTS = 1 << 14;
+
+  /** Decoding a page for more of the events than this costs more than a window would. */
+  private static final double MAX_EVICTIONS_PER_EVENT = 0.4;
+
   private final Context context;
   private final Answers answers;
   private final Residency residency;
+  private final Pressure pressure;
   private final long memoryBytes;
-  private final Separators routes;
+  private final ResidentPages pages;
+  private final PageFinder finder;
   private final Probe probe;
-  private final @Nullable ResidentPartition[] partitions;
-  private final int[] numbers = new int[Probe.WIDTH];
-  private final Partition[] batch = new Partition[Probe.WIDTH];
-  private final PartitionBuffer scratch;
+  private int unreviewedEvents;
+  private long reviewedEvictions;
+  private boolean thrashing;
 
   /** Gives back {@code memoryBytes}, which the caller has charged, when it closes. */
-  ResidentStage(Context context, Answers answers, Residency residency, long memoryBytes)
+  ResidentStage(
+      Context context, Answers answers, Residency residency, Pressure pressure, long memoryBytes)
       throws IOException {
     this.context = context;
     this.answers = answers;
     this.residency = residency;
+    this.pressure = pressure;
     this.memoryBytes = memoryBytes;
-    routes = Routes.of(context.index(), 1);
-    probe = Probe.of(context.lookup());
-    partitions = new ResidentPartition[routes.count()];
-    scratch = new PartitionBuffer(context.index().tree().sizes());
+    Separators routes = Routes.of(context.index(), 1);
+    pages = new ResidentPages(context.index(), memoryBytes - PageFinder.memoryBytes(context));
+    finder = new PageFinder(context, routes, pages);
+    probe = Probe.of(finder.places, context.lookup());
   }
 
-  /** What it holds once every partition has been used. */
-  static long memoryBytes(Tree base, boolean inPlace) {
-    long pages = inPlace ? base.sizes().packedRawBytes() : base.sizes().rawBytes();
-    return pages
-        + Index.fullBytes(base)
-        + base.sizes().pages() * Integer.BYTES
-        + PartitionBuffer.memoryBytes(base.sizes());
+  /** The memory with which no page is decoded twice. */
+  static long fullBytes(Context context) {
+    return ResidentPages.fullBytes(context.index().tree()) + PageFinder.memoryBytes(context);
+  }
+
+  static long leastBytes(Context context) {
+    return ResidentPages.leastBytes(context.index().tree()) + PageFinder.memoryBytes(context);
   }
 
   @Override
   public void admit(Events input, int end) throws IOException {
+    unreviewedEvents += end - input.first;
     for (boolean timed = true; input.first < end; timed = false) {
       int count = Math.min(Probe.WIDTH, end - input.first);
-      route(input, count);
       long start = timed ? System.nanoTime() : 0;
-      probe.touchDirectories(input, count, batch);
-      probe.locate(input, count, batch);
+      finder.find(input, count);
+      long found = timed ? System.nanoTime() : 0;
+      finder.hold(count);
+      probe.locate(input, count);
       if (timed) {
-        residency.recordSearch(count, System.nanoTime() - start);
+        long located = System.nanoTime();
+        residency.recordSearch(count, located - found);
+        pressure.recordSearch(count, located - start);
       }
-      probe.answer(input, count, batch, answers);
+      probe.answer(input, count, answers);
     }
-    context.counters().tableReads += scratch.takeReads();
-  }
-
-  private void route(Events input, int count) throws IOException {
-    for (int i = 0, event = input.first; i < count; i++, event++) {
-      numbers[i] = input.floorIn(routes, event);
-    }
-    for (int i = 0; i < count; i++) {
-      ResidentPartition partition = partitions[numbers[i]];
-      batch[i] = partition != null ? partition : load(numbers[i]);
+    context.counters().tableReads += pages.takeReads();
+    if (unreviewedEvents >= REVIEW_EVENTS) {
+      thrashing =
+          pages.evictions() - reviewedEvictions > MAX_EVICTIONS_PER_EVENT * unreviewedEvents;
+      reviewedEvictions = pages.evictions();
+      unreviewedEvents = 0;
     }
   }
 
-  private ResidentPartition load(int number) throws IOException {
-    ResidentPartition partition =
-        ResidentPartition.of(context.index().partition(number), residency.isMapped(), scratch);
-    partitions[number] = partition;
-    return partition;
+  /** Whether the stream wants far more pages than the cache can keep. */
+  @Override
+  public boolean isOutdated() {
+    return thrashing;
   }
 
   @Override
   public void close() {
-    CloseHelper.closeAll(partitions);
-    scratch.close();
+    pages.close();
     context.account().give(memoryBytes);
   }
 }

@@ -1,9 +1,8 @@
 package dev.weir.join.lookup;
 
-import dev.weir.engine.internal.read.Partition;
 import dev.weir.engine.internal.read.PartitionBuffer;
 import java.io.IOException;
-import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +25,6 @@ final class WindowStage implements Stage {
 
   // The buffer being probed, and its events that are still to be answered.
   private @Nullable PartitionBuffer probed;
-  private final Partition[] batch = new Partition[Probe.WIDTH];
   private final EventQueue waiters;
   private long oldestWaiter = NO_EVENT;
 
@@ -37,7 +35,7 @@ final class WindowStage implements Stage {
     this.answers = answers;
     window = new Window(pool, context.index(), context.plan());
     waiters = new EventQueue(pool, context.plan().batchBytes, true);
-    probe = Probe.of(context.lookup());
+    probe = Probe.of(new Places(number -> Objects.requireNonNull(probed)), context.lookup());
     reads = new Reads(context, window);
     context.account().take(context.plan().windowBytes());
     hotKeys = new HotKeys(context, answers);
@@ -86,8 +84,9 @@ final class WindowStage implements Stage {
     Answers target = hotKeys.learning();
     for (int left = Math.min(limit, events.count - events.first); left > 0; ) {
       int count = Math.min(left, Probe.WIDTH);
-      probe.locate(events, count, batch);
-      probe.answer(events, count, batch, target);
+      probe.places.findIn(buffer, events, count);
+      probe.locate(events, count);
+      probe.answer(events, count, target);
       waiting -= count;
       left -= count;
     }
@@ -107,7 +106,7 @@ final class WindowStage implements Stage {
       window.detach(loader.group, waiters);
       loader.group = Window.NONE;
       probed = loader.buffer();
-      Arrays.fill(batch, probed);
+      probe.places.use(probed);
     }
     return probed;
   }

@@ -42,7 +42,8 @@ public final class Node {
 
   /** About the heap that {@code nodes} decoded nodes take together. */
   public static long memoryBytes(long nodes, long children, long storedBytes) {
-    return nodes * 256 + children * 20 + storedBytes;
+    boolean longKeys = storedBytes > children * (MIN_CHILD_OVERHEAD_BYTES + 14);
+    return nodes * 256 + children * (longKeys ? 28 : 20) + storedBytes;
   }
 
   public static void appendChild(

@@ -37,6 +37,11 @@ public final class Separators {
   private int lead;
   private int span;
 
+  // Keys of several columns often agree in their first eight bytes. Then each head is two longs,
+  // the
+  // first 63 bits after the shared bytes and the next 63, and no line is fitted.
+  private boolean wide;
+
   public Separators(int expectedCount, int expectedKeyBytes) {
     starts = new int[expectedCount + 1];
     keys = new ByteSink(expectedKeyBytes);
@@ -44,7 +49,8 @@ public final class Separators {
 
   /** About the heap that sealed separators take. */
   public static long memoryBytes(long count, long keyBytes) {
-    return 160 + keyBytes + count * (Long.BYTES + Integer.BYTES);
+    int heads = keyBytes > count * (Long.BYTES + 1) ? 2 : 1;
+    return 160 + keyBytes + count * (heads * Long.BYTES + Integer.BYTES);
   }
 
   /** Sets {@code to} to the separator of a range that begins with {@code key}. */
@@ -96,10 +102,31 @@ public final class Separators {
     shift = range >>> 62 == 0 ? 0 : 2;
     beyond = (range >>> shift) + 1;
     decisiveLength = shift == 0 && longest - skip <= Long.BYTES ? longest : Integer.MAX_VALUE;
+    wide = false;
     for (int i = 0; i < count; i++) {
       heads[i] = head(word(buffer(), offset(i), length(i)));
+      wide |= i > 0 && heads[i] == heads[i - 1] && longest > skip + Long.BYTES + 1;
     }
-    fitLine();
+    if (wide) {
+      widen();
+    } else {
+      fitLine();
+    }
+  }
+
+  private void widen() {
+    if (heads.length < 2 * count) {
+      heads = new long[2 * count];
+    }
+    for (int i = 0; i < count; i++) {
+      long word = word(buffer(), offset(i), length(i));
+      heads[2 * i] = word >>> 1;
+      heads[2 * i + 1] = lowHead(word, buffer(), offset(i), length(i));
+    }
+  }
+
+  private long lowHead(long word, DirectBuffer key, int offset, int length) {
+    return (word & 1) << 62 | word(key, offset + Long.BYTES, length - Long.BYTES) >>> 2;
   }
 
   private void fitLine() {
@@ -143,6 +170,27 @@ public final class Separators {
       }
       word = word(key, offset, length);
     }
+    return wide ? wideFloor(word, key, offset, length) : narrowFloor(word, key, offset, length);
+  }
+
+  private int wideFloor(long word, DirectBuffer key, int offset, int length) {
+    long[] heads = this.heads;
+    long high = word >>> 1;
+    long low = lowHead(word, key, offset, length);
+    int index = 0;
+    for (int left = count; left > 1; ) {
+      int half = left >>> 1;
+      int at = 2 * (index + half);
+      long borrow = (low - heads[at + 1]) >> 63;
+      index += half & ~(int) ((high - heads[at] + borrow) >> 63);
+      left -= half;
+    }
+    return heads[2 * index] == high && heads[2 * index + 1] == low
+        ? floorByBytes(0, index, key, offset, length)
+        : index;
+  }
+
+  private int narrowFloor(long word, DirectBuffer key, int offset, int length) {
     long[] heads = this.heads;
     long head = head(word);
     int index = spanStart(head);
@@ -159,25 +207,24 @@ public final class Separators {
       }
     }
     return length < decisiveLength && heads[index] == head
-        ? breakTie(index, head, key, offset, length)
+        ? floorByBytes(
+            index > 0 && heads[index - 1] != head ? index - 1 : 0, index, key, offset, length)
         : index;
   }
 
-  /** Reads the memory that {@link #floor} will, and returns an index near its answer. */
-  public int touch(long word) {
-    int index = spanStart(head(word));
-    return index + (int) ((heads[index] | heads[index + span - 1]) >>> 63);
+  /** Reads memory that {@link #floor} will, and returns something of it. */
+  public int touch() {
+    return (int) heads[wide ? count & -2 : count / 2] + keys.array().length;
   }
 
   private int spanStart(long head) {
     return Math.max(0, Math.min((int) (head * slope) - lead, count - span));
   }
 
-  private int breakTie(int high, long head, DirectBuffer key, int offset, int length) {
-    int low = high > 0 && heads[high - 1] != head ? high - 1 : 0;
+  private int floorByBytes(int low, int high, DirectBuffer key, int offset, int length) {
     while (low < high) {
       int middle = (low + high + 1) >>> 1;
-      if (heads[middle] != head || compare(middle, key, offset, length) <= 0) {
+      if (compare(middle, key, offset, length) <= 0) {
         low = middle;
       } else {
         high = middle - 1;
@@ -193,7 +240,7 @@ public final class Separators {
 
   /** Whether a range begins with a row of {@code key}, which may be a prefix. */
   public boolean startsWith(int index, DirectBuffer key, int offset, int length) {
-    if (length - skip >= Long.BYTES && heads[index] != head(word(key, offset, length))) {
+    if (!wide && length - skip >= Long.BYTES && heads[index] != head(word(key, offset, length))) {
       return false;
     }
     return length(index) >= length && Bytes.equal(buffer(), offset(index), key, offset, length);

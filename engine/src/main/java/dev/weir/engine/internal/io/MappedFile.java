@@ -4,6 +4,7 @@ import dev.weir.internal.OffHeap;
 import java.io.IOException;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.agrona.BufferUtil;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -41,6 +42,11 @@ public final class MappedFile implements FileSource {
   /** Whether the operating system says that this range is in memory. */
   public boolean isResident(int position, int length) {
     return mapped.slice(position, length).isLoaded();
+  }
+
+  /** Linux calls every page resident to a process that may not write the file. */
+  public boolean knowsResidency() {
+    return Files.isWritable(file);
   }
 
   @Override

@@ -4,12 +4,14 @@ import dev.weir.engine.internal.format.Checksum;
 import dev.weir.engine.internal.format.Lz4;
 import dev.weir.engine.internal.format.Node;
 import dev.weir.engine.internal.format.PageLayout;
+import dev.weir.engine.internal.format.Separators;
 import dev.weir.engine.internal.io.FileSource;
 import dev.weir.engine.internal.io.MappedFile;
 import dev.weir.internal.OffHeap;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,29 +20,29 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The first part mirrors the file; compressed pages are decoded into the second.
  */
-public final class PartitionBuffer extends Partition implements AutoCloseable {
+public final class PartitionBuffer implements Partition, AutoCloseable {
   private final OffHeap memory;
+  private final UnsafeBuffer buffer;
   private final int decodedStart;
+  private final int[] pageOffsets = new int[Node.MAX_PAGES];
   private final Checksum checksum = new Checksum();
-  private final Node reusedDirectory;
+  private final Node reusedDirectory = new Node(Node.MAX_PAGES, 0);
 
   private @Nullable PartitionRef partition;
-  private Node directory;
+  private int number = -1;
+  private Node directory = reusedDirectory;
   private int origin;
   private boolean whole;
   private int decodedEnd;
   private long reads;
 
-  public PartitionBuffer(Sizes sizes) {
-    this(sizes, new OffHeap(capacity(sizes), FileSource.BLOCK_BYTES), new Node(Node.MAX_PAGES, 0));
-  }
+  /** A bit for each page that is checked, decoded and at its offset. */
+  private long ready;
 
-  private PartitionBuffer(Sizes sizes, OffHeap memory, Node directory) {
-    super(memory.buffer(), directory, Node.MAX_PAGES);
-    this.memory = memory;
-    this.decodedStart = FileSource.capacityFor(sizes.maxPartitionBytes());
-    this.reusedDirectory = directory;
-    this.directory = directory;
+  public PartitionBuffer(Sizes sizes) {
+    memory = new OffHeap(capacity(sizes), FileSource.BLOCK_BYTES);
+    buffer = memory.buffer();
+    decodedStart = FileSource.capacityFor(sizes.maxPartitionBytes());
   }
 
   private static int capacity(Sizes sizes) {
@@ -76,15 +78,17 @@ public final class PartitionBuffer extends Partition implements AutoCloseable {
     return known;
   }
 
-  /** Checks a copy of a page of a mapped partition whose directory is known. */
-  void checkMapped(PartitionRef partition, Node known, MappedFile mapping, int page)
+  /**
+   * Turns to one page of a mapped partition, and checks a copy of it: a checksum run on the mapping
+   * would turn an I/O error into a crash.
+   */
+  void copyMapped(PartitionRef partition, Node known, MappedFile mapping, int page)
       throws IOException {
     begin(partition, true);
     use(partition, known);
     origin = FileSource.blockStart(known.start(page));
     mapping.copy(known.start(page), known.bytes(page), memory, origin);
-    prepare(page);
-    number = -1;
+    page(page);
   }
 
   /** Checks and decodes every page now. */
@@ -107,7 +111,35 @@ public final class PartitionBuffer extends Partition implements AutoCloseable {
   }
 
   @Override
-  void prepare(int page) throws IOException {
+  public int number() {
+    return number;
+  }
+
+  @Override
+  public Separators separators() {
+    return directory.separators();
+  }
+
+  /** The memory that holds every page. */
+  public UnsafeBuffer buffer() {
+    return buffer;
+  }
+
+  @Override
+  public UnsafeBuffer bufferOf(int page) {
+    return buffer;
+  }
+
+  @Override
+  public int page(int page) throws IOException {
+    if ((ready >>> page & 1) == 0) {
+      prepare(page);
+      ready |= 1L << page;
+    }
+    return pageOffsets[page];
+  }
+
+  private void prepare(int page) throws IOException {
     int start = directory.start(page);
     int bytes = directory.bytes(page);
     if (!whole) {
@@ -142,7 +174,6 @@ public final class PartitionBuffer extends Partition implements AutoCloseable {
   private void use(PartitionRef next, Node nextDirectory) {
     number = next.number();
     directory = nextDirectory;
-    separators = nextDirectory.separators();
   }
 
   private Node decodeDirectory(PartitionRef next, Node into) throws IOException {

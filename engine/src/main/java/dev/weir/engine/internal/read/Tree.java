@@ -110,6 +110,11 @@ public sealed class Tree implements Layer permits Snapshot {
     return separators;
   }
 
+  /** Whether its files are mapped. It has at least one. */
+  public final boolean isMapped() {
+    return segments().get(0).source().mapping() != null;
+  }
+
   public final int partitions() {
     return firstPartitions[segments.size()];
   }
