@@ -17,6 +17,9 @@ final class CsvWriter extends TextWriter {
   private static final long QUOTES = Swar.repeat('"');
   private static final long ABOVE_LINE_ENDINGS = Swar.repeat('\r' + 1);
 
+  /** Longer runs are worth a call to memcpy. */
+  private static final int WORDWISE_BYTES = 48;
+
   private final byte delimiter;
   private final long delimiters;
   private final boolean escapeFormulas;
@@ -187,24 +190,30 @@ final class CsvWriter extends TextWriter {
     }
   }
 
-  /** Copies whole words, and counts at least all the bytes that may need quotes. */
+  /** Copies bytes, and counts at least all that may need quotes. It may write a word too far. */
   private int copy(DirectBuffer from, int offset, int start, int length) {
     byte[] to = text.array();
     int specials = 0;
-    for (int done = 0; ; done += Long.BYTES) {
-      long word = from.getLong(offset + done, LITTLE_ENDIAN);
-      Swar.put(to, start + done, word);
-      if (length - done < Long.BYTES) {
-        return specials + Long.bitCount(special(word) & ~(-1L << ((length - done) << 3)));
+    int words = length & -Long.BYTES;
+    if (length > WORDWISE_BYTES) {
+      from.getBytes(offset, to, start, words);
+      for (int at = start; at < start + words; at += Long.BYTES) {
+        specials += Long.bitCount(special(Swar.get(to, at)));
       }
-      specials += Long.bitCount(special(word));
+    } else {
+      for (int done = 0; done < words; done += Long.BYTES) {
+        long word = from.getLong(offset + done, LITTLE_ENDIAN);
+        Swar.put(to, start + done, word);
+        specials += Long.bitCount(special(word));
+      }
     }
+    long last = from.getLong(offset + words, LITTLE_ENDIAN);
+    Swar.put(to, start + words, last);
+    return specials + Long.bitCount(special(last) & ~(-1L << ((length - words) << 3)));
   }
 
   private long special(long word) {
-    return Swar.equal(word, delimiters)
-        | Swar.equal(word, QUOTES)
-        | Swar.below(word, ABOVE_LINE_ENDINGS);
+    return Swar.equalOrBelow(word, delimiters, QUOTES, ABOVE_LINE_ENDINGS);
   }
 
   /** Quotes and escapes the value that runs from {@code start} to the end, and delimits it. */

@@ -37,6 +37,11 @@ final class Swar {
     return (word - repeated) & ~word & HIGH_BITS;
   }
 
+  /** Two tests for {@link #equal} and one for {@link #below}, all of ASCII, in fewer steps. */
+  static long equalOrBelow(long word, long one, long other, long bound) {
+    return (((word ^ one) - ONES) | ((word ^ other) - ONES) | (word - bound)) & ~word & HIGH_BITS;
+  }
+
   /** The index of the first byte that passed, or 8. */
   static int first(long test) {
     return Long.numberOfTrailingZeros(test) >>> 3;
