@@ -1,9 +1,7 @@
 package dev.weir.bench.headline;
 
-import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,6 +19,11 @@ public final class Fork {
 
   /** Builds the data of a trial, runs it, and adds its samples to {@code into}. */
   static Measurement trial(List<String> args, Measurement into) throws IOException {
+    return run(trialCommand(args), into);
+  }
+
+  /** Builds the data of a trial, and returns the command that runs it. */
+  static List<String> trialCommand(List<String> args) throws IOException {
     Settings settings = Settings.parse(args.toArray(String[]::new));
     settings.workload();
     if (settings.kind == Settings.Kind.WEIR) {
@@ -39,7 +42,7 @@ public final class Fork {
     if (settings.pin && canPin()) {
       command.addAll(0, List.of("taskset", "-c", lastCore()));
     }
-    return run(command, into);
+    return command;
   }
 
   static Measurement idleJvm() throws IOException {
@@ -59,23 +62,8 @@ public final class Fork {
 
   /** Runs a command to its end. What it prints, other than samples, goes to standard error. */
   static Measurement run(List<String> command, Measurement into) throws IOException {
-    Process process = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
-    try (BufferedReader output = process.inputReader()) {
-      for (String line = output.readLine(); line != null; line = output.readLine()) {
-        if (line.startsWith(Measurement.MARK)) {
-          into.receive(line);
-        } else {
-          System.err.println(line);
-        }
-      }
-      int status = process.onExit().join().exitValue();
-      if (status != 0) {
-        throw new IOException(String.join(" ", command) + " ended with status " + status);
-      }
-      return into;
-    } finally {
-      process.destroy();
-    }
+    Turns.run(List.of(command), List.of(into));
+    return into;
   }
 
   static boolean canPin() {

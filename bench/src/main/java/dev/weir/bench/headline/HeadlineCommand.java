@@ -49,6 +49,9 @@ public final class HeadlineCommand {
   @Option(names = "--json", description = "Also write every sample to this file.")
   @Nullable Path json;
 
+  @Option(names = "--plots", paramLabel = "DIR", description = "Also write SVG plots here.")
+  @Nullable Path plotDirectory;
+
   @Option(
       names = "--only",
       split = ",",
@@ -79,7 +82,8 @@ public final class HeadlineCommand {
     Trials trials = new Trials(common.directory, rows, quick, forks);
     Report report = new Report();
     boolean failed = false;
-    JoinCases join = new JoinCases(trials, report);
+    Plots plots = new Plots();
+    JoinCases join = new JoinCases(trials, report, plots);
     try (CliCases cli = new CliCases(trials, report)) {
       for (Case each : Case.values()) {
         if (only.isEmpty() ? !(quick && each == Case.LARGE) : only.contains(each)) {
@@ -103,6 +107,9 @@ public final class HeadlineCommand {
     System.out.print(report.markdown());
     if (json != null) {
       report.writeJson(json, trials.all());
+    }
+    if (plotDirectory != null) {
+      plots.write(plotDirectory);
     }
     return !failed;
   }

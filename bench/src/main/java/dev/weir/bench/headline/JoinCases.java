@@ -26,8 +26,11 @@ final class JoinCases {
 
   private static final int LARGE_FACTOR = 10;
   private static final String WEIR = "weir";
-  private static final List<String> FIXED_STRATEGIES =
-      Stream.of("index", "hybrid", "p-hybrid", "qas-hybrid")
+  private static final String IN_ORDER = "weir --ordered";
+
+  /** The fourth, {@code index}, is far behind in every case. */
+  private static final List<String> WINDOW_STRATEGIES =
+      Stream.of("hybrid", "p-hybrid", "qas-hybrid")
           .map(strategy -> "weir --strategy " + strategy)
           .toList();
 
@@ -58,11 +61,13 @@ final class JoinCases {
 
   private final Trials trials;
   private final Report report;
+  private final Plots plots;
   private final Settings defaults = new Settings();
   private final List<Distribution> onDiskKeys;
   private final List<Distribution> residentKeys;
 
-  JoinCases(Trials trials, Report report) {
+  JoinCases(Trials trials, Report report, Plots plots) {
+    this.plots = plots;
     this.trials = trials;
     this.report = report;
     onDiskKeys =
@@ -72,7 +77,10 @@ final class JoinCases {
 
   void outOfCore() throws IOException {
     for (Distribution keys : onDiskKeys) {
-      compare(ON_DISK.keys(keys), Peers.onDisk(keys), Target.atLeast(keys == UNIFORM ? 100 : 20));
+      Situation given = ON_DISK.keys(keys);
+      Entry peer = compare(given, Peers.onDisk(keys), Target.atLeast(keys == UNIFORM ? 100 : 20));
+      plots.addRate(keys, "RocksDB, best lookups", peer);
+      plots.addRate(keys, "Weir, unordered", weir(given));
     }
     if (!trials.quick) {
       Entry threaded = trials.run("weir --threaded", BASE.args());
@@ -82,7 +90,8 @@ final class JoinCases {
 
   void sortedBatches() throws IOException {
     for (Distribution keys : trials.quick ? List.of(UNIFORM) : onDiskKeys) {
-      compare(ON_DISK.keys(keys), List.of(Peers.SORTED_ON_DISK), Target.atLeast(5));
+      Entry peer = compare(ON_DISK.keys(keys), List.of(Peers.SORTED_ON_DISK), Target.atLeast(5));
+      plots.addRate(keys, "RocksDB, sorted batches", peer);
     }
   }
 
@@ -112,7 +121,7 @@ final class JoinCases {
   }
 
   void index() throws IOException {
-    compare(BASE, FIXED_STRATEGIES.subList(0, 1), Target.atLeast(100));
+    compare(BASE, List.of("weir --strategy index"), Target.atLeast(100));
   }
 
   /** The peer is not held to input order, which can only make it faster. */
@@ -122,6 +131,7 @@ final class JoinCases {
       Entry peer = Entry.highest(trials.runEach(Peers.onDisk(keys), unordered.args()));
       Target target = keys == UNIFORM ? Target.atLeast(10) : Target.NONE;
       report.compare(unordered.ordered().title(), weir(unordered.ordered()), peer, target);
+      plots.addRate(keys, "Weir, input order", weir(unordered.ordered()));
     }
   }
 
@@ -138,22 +148,25 @@ final class JoinCases {
 
   private void resident(Situation situation, double ratio) throws IOException {
     for (Distribution keys : residentKeys) {
-      // The peers are fastest uncompressed, where a row's content makes no difference to them.
-      Situation ofPeers = (trials.quick ? RESIDENT : situation).keys(keys);
-      Entry peer = Entry.highest(trials.runEach(Peers.RESIDENT, ofPeers.args()));
-      report.compare(
-          situation.keys(keys).title(), weir(situation.keys(keys)), peer, Target.atLeast(ratio));
-      if (keys == UNIFORM && !trials.quick) {
-        Situation ordered = situation.keys(keys).ordered();
-        report.compare(ordered.title(), weir(ordered), peer, Target.NONE);
+      Situation given = situation.keys(keys);
+      List<String> contenders = new ArrayList<>(List.of(WEIR));
+      contenders.addAll(Peers.RESIDENT);
+      if (!trials.quick) {
+        contenders.add(IN_ORDER);
+      }
+      List<Entry> entries = trials.inTurns(contenders, given.args());
+      Entry peer = Entry.highest(entries.subList(1, 1 + Peers.RESIDENT.size()));
+      report.compare(given.title(), entries.get(0), peer, Target.atLeast(ratio));
+      if (!trials.quick) {
+        report.compare(given.ordered().title(), entries.get(entries.size() - 1), peer, Target.NONE);
       }
     }
   }
 
   void absent() throws IOException {
-    for (Situation present : List.of(BASE, RESIDENT.keys(UNIFORM))) {
-      Entry all = new Entry("all keys present", weir(present).measurement(), RATE);
-      report.compare(present.absent().title(), weir(present.absent()), all, Target.atLeast(1));
+    for (Situation given : List.of(BASE, RESIDENT.keys(UNIFORM))) {
+      List<Entry> entries = trials.inTurns(List.of("weir --absent 0.9", WEIR), given.args());
+      report.compare(given.absent().title(), entries.get(0), entries.get(1), Target.atLeast(1));
     }
   }
 
@@ -164,17 +177,20 @@ final class JoinCases {
     } else {
       onDiskKeys.forEach(keys -> situations.add(ON_DISK.keys(keys)));
       residentKeys.forEach(keys -> situations.add(RESIDENT.keys(keys)));
-      residentKeys.forEach(keys -> situations.add(TEXT.keys(keys)));
-      situations.addAll(List.of(BASE.ordered(), BASE.absent(), RESIDENT.keys(UNIFORM).absent()));
+      situations.addAll(List.of(TEXT.keys(UNIFORM), BASE.ordered(), BASE.absent()));
     }
+    List<String> contenders = Stream.concat(Stream.of(WEIR), WINDOW_STRATEGIES.stream()).toList();
     for (Situation situation : situations) {
-      compare(situation, FIXED_STRATEGIES, Target.atLeast(0.85));
+      List<Entry> entries = trials.inTurns(contenders, situation.args());
+      Entry best = Entry.highest(entries.subList(1, entries.size()));
+      report.compare(situation.title(), entries.get(0), best, Target.atLeast(0.85));
     }
   }
 
   void latency() throws IOException {
     String slow = BASE.args() + " --rate 1000 --seconds " + (trials.quick ? 1.5 : 3);
     List<Entry> peers = trials.runEach(Peers.POINT_LOOKUPS, slow);
+    plots.addLatencies(1000, trials.run(WEIR, slow).measurement());
     for (String percentile : List.of("p50", "p99")) {
       String figure = percentile + "_us";
       report.compare(
@@ -185,6 +201,7 @@ final class JoinCases {
     }
     for (int rate : trials.quick ? List.<Integer>of() : List.of(20_000, 200_000, 2_000_000)) {
       Measurement load = trials.run(WEIR, BASE.args() + " --rate " + rate).measurement();
+      plots.addLatencies(rate, load);
       List<String> figures = new ArrayList<>();
       for (String percentile : List.of("p50", "p90", "p99", "p99.9", "p100")) {
         figures.add(percentile + " " + Measurement.round(load.median(percentile + "_us") / 1e3));
@@ -234,10 +251,11 @@ final class JoinCases {
     return trials.run(WEIR, situation.args());
   }
 
-  /** Compares Weir with the best of the peers. */
-  private void compare(Situation situation, List<String> peers, Target target) throws IOException {
+  /** Compares Weir with the best of the peers, which it returns. */
+  private Entry compare(Situation situation, List<String> peers, Target target) throws IOException {
     Entry weir = weir(situation);
     Entry best = Entry.highest(trials.runEach(peers, situation.args()));
     report.compare(situation.title(), weir, best, target);
+    return best;
   }
 }

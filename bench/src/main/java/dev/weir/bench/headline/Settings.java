@@ -78,6 +78,9 @@ final class Settings {
   @Option(names = "--pin", description = "Keep the process on one core, if taskset is there.")
   boolean pin;
 
+  @Option(names = "--turns", hidden = true)
+  boolean takesTurns;
+
   @Option(names = "--jvm", description = "An option for its JVM, such as a profiler's.")
   List<String> jvmOptions = new ArrayList<>();
 

@@ -63,6 +63,7 @@ final class Trial {
   private void measureRate(Settings settings) throws IOException {
     warmUp(settings.warmUpSeconds);
     for (int interval = 0; interval < settings.intervals; interval++) {
+      awaitTurn(settings);
       long left = contender.left();
       long reads = contender.reads();
       long start = System.nanoTime();
@@ -74,6 +75,13 @@ final class Trial {
       }
     }
     measurement.add("events_waiting", (double) (events - contender.left()));
+    awaitTurn(settings);
+  }
+
+  private static void awaitTurn(Settings settings) throws IOException {
+    if (settings.takesTurns) {
+      Turns.await();
+    }
   }
 
   /**

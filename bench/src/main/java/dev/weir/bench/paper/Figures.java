@@ -24,7 +24,8 @@ final class Figures {
   private static final List<Algorithm> WITH_AUTO =
       Stream.concat(FOUR.stream(), Stream.of(Algorithm.WEIR_AUTO)).toList();
 
-  private static final int ITERATIONS = 9400;
+  private static final int PAPERS_ITERATIONS = 9400;
+  private static final int PAPERS_ROWS = 4_000_000;
   private static final int READINGS = 8;
   private static final double MIN_MEBIBYTES = 2.5;
   private static final String RATE = "Events a second";
@@ -42,7 +43,8 @@ final class Figures {
 
   void ioCost() throws IOException {
     LinePlot plot = new LinePlot("Figure 10: disk I/O cost", "Iterations", "Seconds stalled");
-    int reads = ITERATIONS / READINGS;
+    // In proportion to the table, which makes as many laps as in the paper.
+    int reads = (int) Math.ceil((double) PAPERS_ITERATIONS * base.rows() / PAPERS_ROWS / READINGS);
     for (Algorithm algorithm : FOUR) {
       double[] sums =
           bench.stalledSeconds(algorithm, base.withRows(base.rows() / 2), READINGS, reads);

@@ -3,7 +3,6 @@ package dev.weir.bench.paper;
 import static dev.weir.bench.paper.HashWindow.NONE;
 
 import dev.weir.engine.internal.format.PageLayout;
-import dev.weir.engine.internal.read.Partition;
 import dev.weir.engine.internal.read.PartitionBuffer;
 import dev.weir.internal.RowLayout;
 import java.io.IOException;
@@ -63,7 +62,7 @@ abstract class HashBaseline extends Baseline {
     return index.locate(window.tuples, Tuple.key(key), Tuple.keyLength(window.tuples, key));
   }
 
-  final void probe(Partition partition) throws IOException {
+  final void probe(PartitionBuffer partition) throws IOException {
     for (int page = 0; page < partition.separators().count(); page++) {
       probe(partition, page);
     }
@@ -71,7 +70,7 @@ abstract class HashBaseline extends Baseline {
     retireAbsentKeys();
   }
 
-  private void probe(Partition partition, int pageIndex) throws IOException {
+  private void probe(PartitionBuffer partition, int pageIndex) throws IOException {
     UnsafeBuffer rows = partition.buffer();
     int page = partition.page(pageIndex);
     int count = PageLayout.count(rows, page);
@@ -95,7 +94,7 @@ abstract class HashBaseline extends Baseline {
   }
 
   /** Answers all the events of a removed key, which the row at {@code slot} has found. */
-  private void answerKey(int first, Partition partition, int pageIndex, int slot)
+  private void answerKey(int first, PartitionBuffer partition, int pageIndex, int slot)
       throws IOException {
     UnsafeBuffer tuples = window.tuples;
     UnsafeBuffer rows = partition.buffer();
@@ -121,7 +120,7 @@ abstract class HashBaseline extends Baseline {
     }
   }
 
-  private boolean goesOn(Partition partition, int pageIndex, int key) throws IOException {
+  private boolean goesOn(PartitionBuffer partition, int pageIndex, int key) throws IOException {
     int length = Tuple.keyLength(window.tuples, key);
     return pageIndex + 1 < partition.separators().count()
         ? partition.separators().startsWith(pageIndex + 1, window.tuples, Tuple.key(key), length)

@@ -1,7 +1,6 @@
 package dev.weir.bench.plot;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -28,12 +27,7 @@ public final class LinePlot {
   private static final int BOTTOM = 344;
   private static final int LEGEND_TEXT = RIGHT + 50;
   private static final int LINE_HEIGHT = 20;
-  private static final int CHARACTER_WIDTH = 8;
   private static final int MAX_MARKED_POINTS = 16;
-
-  /** Okabe and Ito's palette, which colour-blind readers can tell apart. */
-  private static final List<String> COLOURS =
-      List.of("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000");
 
   private static final List<String> DASHES = List.of("none", "7 3", "2 3", "9 3 2 3");
 
@@ -73,9 +67,7 @@ public final class LinePlot {
 
   /** Writes the file, and makes its directory if need be. */
   public void write(Path file) throws IOException {
-    String svg = toSvg();
-    Files.createDirectories(file.toAbsolutePath().getParent());
-    Files.writeString(file, svg);
+    Svg.write(file, toSvg());
   }
 
   public String toSvg() {
@@ -85,27 +77,15 @@ public final class LinePlot {
     Axis x = axis(Point::x, logX);
     Axis y = axis(Point::y, logY);
     int longestName = series.keySet().stream().mapToInt(String::length).max().orElseThrow();
-    int width =
-        Math.max(
-            LEGEND_TEXT + CHARACTER_WIDTH * (longestName + 1),
-            LEFT + (CHARACTER_WIDTH + 1) * title.length());
+    int width = LEGEND_TEXT + Svg.CHARACTER_WIDTH * (longestName + 1);
     int height = Math.max(BOTTOM + 52, TOP + LINE_HEIGHT * (series.size() + 1));
-    StringBuilder svg = new StringBuilder();
-    put(
-        svg,
-        "<svg xmlns='http://www.w3.org/2000/svg' width='%1$d' height='%2$d' viewBox='0 0 %1$d %2$d'"
-            + " font-family='sans-serif' font-size='13' role='img'>",
-        width,
-        height);
-    put(svg, "<title>%s</title>", escape(title));
-    put(svg, "<rect width='%d' height='%d' fill='white'/>", width, height);
-    text(svg, LEFT, TOP - 18, "font-size='15' font-weight='bold'", title);
+    Svg svg = new Svg(width, height, LEFT, title);
     drawAxes(svg, x, y);
     int index = 0;
     for (Map.Entry<String, List<Point>> line : series.entrySet()) {
       drawLine(svg, index++, line.getKey(), line.getValue(), x, y);
     }
-    return svg.append("</svg>\n").toString();
+    return svg.finish();
   }
 
   private Axis axis(ToDoubleFunction<Point> value, boolean logarithmic) {
@@ -114,42 +94,37 @@ public final class LinePlot {
         logarithmic);
   }
 
-  private void drawAxes(StringBuilder svg, Axis x, Axis y) {
+  private void drawAxes(Svg svg, Axis x, Axis y) {
     for (double tick : x.ticks()) {
-      put(svg, "<path d='M%.1f %dV%d' stroke='#ddd'/>", across(x, tick), TOP, BOTTOM);
-      text(svg, across(x, tick), BOTTOM + 18, "text-anchor='middle'", Axis.label(tick));
+      svg.put("<path d='M%.1f %dV%d' stroke='#ddd'/>", across(x, tick), TOP, BOTTOM);
+      svg.text(across(x, tick), BOTTOM + 18, "text-anchor='middle'", Axis.label(tick));
     }
     for (double tick : y.ticks()) {
-      put(svg, "<path d='M%d %.1fH%d' stroke='#ddd'/>", LEFT, down(y, tick), RIGHT);
-      text(svg, LEFT - 8, down(y, tick) + 4, "text-anchor='end'", Axis.label(tick));
+      svg.put("<path d='M%d %.1fH%d' stroke='#ddd'/>", LEFT, down(y, tick), RIGHT);
+      svg.text(LEFT - 8, down(y, tick) + 4, "text-anchor='end'", Axis.label(tick));
     }
-    put(svg, "<path d='M%d %dV%dH%d' stroke='#444' fill='none'/>", LEFT, TOP, BOTTOM, RIGHT);
-    text(svg, (LEFT + RIGHT) / 2.0, BOTTOM + 40, "text-anchor='middle'", xLabel);
-    text(svg, -(TOP + BOTTOM) / 2.0, 20, "text-anchor='middle' transform='rotate(-90)'", yLabel);
+    svg.put("<path d='M%d %dV%dH%d' stroke='#444' fill='none'/>", LEFT, TOP, BOTTOM, RIGHT);
+    svg.text((LEFT + RIGHT) / 2.0, BOTTOM + 40, "text-anchor='middle'", xLabel);
+    svg.text(-(TOP + BOTTOM) / 2.0, 20, "text-anchor='middle' transform='rotate(-90)'", yLabel);
   }
 
   private static void drawLine(
-      StringBuilder svg, int index, String name, List<Point> points, Axis x, Axis y) {
-    String colour = COLOURS.get(index % COLOURS.size());
+      Svg svg, int index, String name, List<Point> points, Axis x, Axis y) {
+    String colour = Svg.colour(index);
     StringBuilder path = new StringBuilder();
     for (Point point : points) {
       double left = across(x, point.x);
       double top = down(y, point.y);
       path.append(String.format(Locale.ROOT, "%s%.1f %.1f", path.isEmpty() ? "M" : "L", left, top));
       if (points.size() <= MAX_MARKED_POINTS) {
-        put(svg, "<circle cx='%.1f' cy='%.1f' r='3' fill='%s'/>", left, top, colour);
+        svg.put("<circle cx='%.1f' cy='%.1f' r='3' fill='%s'/>", left, top, colour);
       }
     }
     int legendY = TOP + 8 + LINE_HEIGHT * index;
-    put(
-        svg,
+    svg.put(
         "<path d='%sM%d %dh28' fill='none' stroke='%s' stroke-width='2' stroke-dasharray='%s'/>",
-        path,
-        LEGEND_TEXT - 34,
-        legendY,
-        colour,
-        DASHES.get(index % DASHES.size()));
-    text(svg, LEGEND_TEXT, legendY + 4, "text-anchor='start'", name);
+        path, LEGEND_TEXT - 34, legendY, colour, DASHES.get(index % DASHES.size()));
+    svg.text(LEGEND_TEXT, legendY + 4, "text-anchor='start'", name);
   }
 
   private static double across(Axis axis, double value) {
@@ -158,22 +133,5 @@ public final class LinePlot {
 
   private static double down(Axis axis, double value) {
     return BOTTOM - axis.fraction(value) * (BOTTOM - TOP);
-  }
-
-  private static void text(StringBuilder svg, double x, double y, String attributes, String text) {
-    put(svg, "<text x='%.1f' y='%.1f' %s>%s</text>", x, y, attributes, escape(text));
-  }
-
-  @SuppressWarnings("AnnotateFormatMethod") // Error Prone's annotations are not a dependency.
-  private static void put(StringBuilder svg, String format, Object... values) {
-    svg.append(String.format(Locale.ROOT, format, values)).append('\n');
-  }
-
-  /** XML has no way to write most control characters, so they become spaces. */
-  private static String escape(String text) {
-    return text.replace("&", "&amp;")
-        .replace("<", "&lt;")
-        .replace(">", "&gt;")
-        .replaceAll("\\p{Cntrl}", " ");
   }
 }

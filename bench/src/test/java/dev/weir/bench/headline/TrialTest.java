@@ -53,9 +53,15 @@ class TrialTest {
   }
 
   @Test
-  void forkedTrialReportsItsSamples() throws IOException {
-    Measurement trial = Fork.trial(List.of(args(data, "lmdb --pin")), new Measurement());
-    assertThat(trial.samplesOf(Measurement.RATE)).hasSize(3).allMatch(rate -> rate > 0);
+  void forkedTrialsThatTakeTurnsReportTheirSamples() throws IOException {
+    List<Measurement> trials = List.of(new Measurement(), new Measurement());
+    Turns.run(
+        List.of(
+            Fork.trialCommand(List.of(args(data, "lmdb --pin --turns"))),
+            Fork.trialCommand(List.of(args(data, "weir --turns --intervals 2")))),
+        trials);
+    assertThat(trials.get(0).samplesOf(Measurement.RATE)).hasSize(3).allMatch(rate -> rate > 0);
+    assertThat(trials.get(1).samplesOf(Measurement.RATE)).hasSize(2).allMatch(rate -> rate > 0);
   }
 
   @ParameterizedTest
