@@ -8,9 +8,8 @@ import dev.weir.RowBuilder;
 import dev.weir.internal.KeyLayout;
 import dev.weir.join.Input;
 import dev.weir.join.adaptive.Band;
+import dev.weir.join.adaptive.PolledStreamJoin;
 import dev.weir.join.adaptive.StreamJoin;
-import dev.weir.join.adaptive.StreamJoinBuilder;
-import dev.weir.join.adaptive.StreamJoinCore;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -130,8 +129,8 @@ public final class SpeedBenchmark {
   }
 
   private void weirJoin(List<Row> rows) {
-    StreamJoinBuilder builder = WeirJoin.describe(workload).memoryBytes(512 << 20);
-    try (StreamJoinCore join = builder.core(result -> consume(result[0], result[1]))) {
+    StreamJoin.Builder builder = WeirJoin.describe(workload).memoryBytes(512 << 20);
+    try (PolledStreamJoin join = builder.polled(result -> consume(result[0], result[1]))) {
       for (int id = 0; id < rows.size(); id++) {
         join.put(id % 2, rows.get(id));
       }
@@ -141,7 +140,7 @@ public final class SpeedBenchmark {
 
   /** Collections that measure the heap are left out of the time. */
   private void spill(String shape, boolean print) {
-    StreamJoinBuilder builder =
+    StreamJoin.Builder builder =
         shape.equals("band")
             ? StreamJoin.of(Input.of("a", "id", "key"), Input.of("b", "id", "key"))
                 .on(Band.of("a.key", "b.key", 1))
@@ -149,8 +148,8 @@ public final class SpeedBenchmark {
     Random random = new Random(1);
     HeapWatch heap = new HeapWatch();
     long start = System.nanoTime();
-    try (StreamJoinCore join =
-        builder.memoryBytes(SCALE_BUDGET_BYTES).core(result -> consume(result[0], result[1]))) {
+    try (PolledStreamJoin join =
+        builder.memoryBytes(SCALE_BUDGET_BYTES).polled(result -> consume(result[0], result[1]))) {
       for (int id = 0; id < workload.rows(); id++) {
         join.put(id % workload.inputs(), next(id, random));
         if ((id + 1) % (workload.rows() / HEAP_SAMPLES) == 0) {
@@ -174,7 +173,7 @@ public final class SpeedBenchmark {
             (System.nanoTime() - start - heap.nanos) / 1e9,
             heap.peakBytes / 1048576.0,
             SCALE_BUDGET_BYTES >> 20,
-            join.stats().spillWrittenBytes() >> 20);
+            join.stats().spilledBytes() >> 20);
       }
     }
   }

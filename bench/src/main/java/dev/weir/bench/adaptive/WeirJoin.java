@@ -5,30 +5,29 @@ import dev.weir.Row;
 import dev.weir.RowBuilder;
 import dev.weir.join.Equality;
 import dev.weir.join.Input;
+import dev.weir.join.adaptive.PolledStreamJoin;
 import dev.weir.join.adaptive.StreamJoin;
-import dev.weir.join.adaptive.StreamJoinBuilder;
-import dev.weir.join.adaptive.StreamJoinCore;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** The product, through its public API: DINER for two inputs and MINER for more. */
 final class WeirJoin implements Contender {
-  private final StreamJoinCore core;
+  private final PolledStreamJoin join;
   private final RowBuilder row = new RowBuilder();
   private long peakRows;
 
   WeirJoin(Workload workload, long budgetBytes, Results results) {
-    core =
+    join =
         describe(workload)
             .memoryBytes(budgetBytes)
-            .core(
+            .polled(
                 rows ->
                     results.add(
                         input -> Integer.parseInt(Objects.requireNonNull(rows[input].text(0)))));
   }
 
-  static StreamJoinBuilder describe(Workload workload) {
-    StreamJoinBuilder builder =
+  static StreamJoin.Builder describe(Workload workload) {
+    StreamJoin.Builder builder =
         StreamJoin.of(
             IntStream.range(0, workload.inputs())
                 .mapToObj(input -> Input.of("i" + input, "id", "left", "right"))
@@ -51,22 +50,22 @@ final class WeirJoin implements Contender {
 
   @Override
   public void put(Event event) {
-    core.put(event.input(), encode(event, row));
-    peakRows = Math.max(peakRows, core.stats().residentRows());
+    join.put(event.input(), encode(event, row));
+    peakRows = Math.max(peakRows, join.stats().residentRows());
   }
 
   @Override
   public void work(int steps) {
-    core.work(steps);
+    join.work(steps);
   }
 
   @Override
   public void finish() {
-    core.finish();
+    join.finish();
   }
 
   @Override
   public void close() {
-    core.close();
+    join.close();
   }
 }

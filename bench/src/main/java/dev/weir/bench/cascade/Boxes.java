@@ -1,6 +1,7 @@
 package dev.weir.bench.cascade;
 
 import dev.weir.MemoryBudget;
+import dev.weir.join.KeyReaders;
 import dev.weir.join.ResultHandler;
 import dev.weir.join.cascade.internal.Allowance;
 import dev.weir.join.cascade.internal.Batch;
@@ -51,7 +52,7 @@ final class Boxes {
         new Plan(
             new JoinGraph(query.inputs(), query.conditions()),
             new long[query.inputs().size()],
-            part -> query.source(part.input()).keyReader(part.column(), part.key()));
+            KeyReaders.standard());
     sizes = Sizes.of(budgetBytes, lanes);
   }
 

@@ -2,7 +2,7 @@ package dev.weir.bench.cascade;
 
 import dev.weir.bench.cascade.Boxes.Bloomed;
 import dev.weir.join.ResultHandler;
-import dev.weir.join.cascade.CascadeJoin;
+import dev.weir.join.cascade.BatchJoin;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -20,7 +20,7 @@ enum Stage {
   CANCELLED,
   /** Between two joins, every lane splits and then every lane merges. */
   ROTATED,
-  /** The rotated form with all boxes of a lane in one thread: {@link CascadeJoin}. */
+  /** The rotated form with all boxes of a lane in one thread: {@link BatchJoin}. */
   SHIPPED;
 
   /**
@@ -35,12 +35,12 @@ enum Stage {
   Work run(Query query, int lanes, long budgetBytes, IntFunction<ResultHandler> handlers)
       throws IOException {
     if (this == SHIPPED) {
-      CascadeJoin.Builder builder = CascadeJoin.builder().lanes(lanes).memoryBytes(budgetBytes);
+      BatchJoin.Builder builder = BatchJoin.builder().lanes(lanes).memoryBytes(budgetBytes);
       for (int input = 0; input < query.inputs().size(); input++) {
         builder.input(query.inputs().get(input), query.source(input));
       }
       query.conditions().forEach(builder::on);
-      CascadeJoin join = builder.build();
+      BatchJoin join = builder.build();
       join.runPerLane(handlers);
       return new Work(0, join.stats().spilledBytes());
     }

@@ -1,8 +1,7 @@
 package dev.weir.join.adaptive;
 
-import java.io.IOException;
+import dev.weir.join.JoinFailedException;
 import java.io.InterruptedIOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -81,12 +80,8 @@ final class Inbox {
   /** Throws a new exception each time, as one cannot be suppressed by itself. */
   void throwIfFailed() {
     Throwable cause = failure;
-    if (cause instanceof UncheckedIOException io) {
-      throw new UncheckedIOException(io.getMessage(), io.getCause());
-    } else if (cause instanceof IOException io) {
-      throw new UncheckedIOException(io.getMessage(), io);
-    } else if (cause != null) {
-      throw new IllegalStateException("the join failed: " + cause, cause);
+    if (cause != null) {
+      throw new JoinFailedException("the join has failed: " + cause, cause);
     }
   }
 

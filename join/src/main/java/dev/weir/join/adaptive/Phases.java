@@ -88,7 +88,7 @@ final class Phases implements AutoCloseable {
   }
 
   StreamJoinStats stats() {
-    return new StreamJoinStats(
+    return new Counts(
         read,
         nullKeys,
         late,

@@ -1,13 +1,28 @@
 package dev.weir.join.adaptive;
 
+import dev.weir.KeyColumn;
+import dev.weir.KeyType;
+import dev.weir.MemoryBudget;
 import dev.weir.Row;
 import dev.weir.internal.Threads;
+import dev.weir.join.Equality;
 import dev.weir.join.Input;
+import dev.weir.join.JoinFailedException;
+import dev.weir.join.KeyReaders;
+import dev.weir.join.ResultHandler;
+import dev.weir.join.internal.JoinGraph.End;
+import dev.weir.join.internal.SpillFile;
+import dev.weir.join.internal.SpillStorage;
 import java.io.Flushable;
 import java.io.InterruptedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An inner join of inputs that come slowly or in bursts and need not fit in memory. It gives each
@@ -25,9 +40,8 @@ import java.util.concurrent.atomic.AtomicReference;
  * }</pre>
  *
  * <p>Safe for any thread but the join's own, which calls the handler. When the disk, the handler or
- * an input fails, the join stops, and every call that puts or waits throws: {@link
- * java.io.UncheckedIOException} for failed I/O, and otherwise {@link IllegalStateException} with
- * the cause. Interrupting a call that waits fails the join too.
+ * an input fails, the join stops, and every call that puts or waits throws a {@link
+ * JoinFailedException}. Interrupting a call that waits fails the join too.
  */
 public final class StreamJoin implements AutoCloseable {
   private final TupleEncoder[] encoders;
@@ -35,7 +49,7 @@ public final class StreamJoin implements AutoCloseable {
   private final Thread thread;
   private final AtomicReference<StreamJoinStats> stats;
 
-  StreamJoin(
+  private StreamJoin(
       Phases phases, TupleEncoder[] encoders, long queueBytes, long stallNanos, Flushable output) {
     this.encoders = encoders;
     inbox = new Inbox(phases.query, queueBytes);
@@ -46,13 +60,13 @@ public final class StreamJoin implements AutoCloseable {
   }
 
   /** Begins to describe a join. An input is known by its position here, from 0. */
-  public static StreamJoinBuilder of(Input... inputs) {
+  public static Builder of(Input... inputs) {
     return of(List.of(inputs));
   }
 
   /** Begins to describe a join. An input is known by its position here, from 0. */
-  public static StreamJoinBuilder of(List<Input> inputs) {
-    return new StreamJoinBuilder(inputs);
+  public static Builder of(List<Input> inputs) {
+    return new Builder(inputs);
   }
 
   /**
@@ -119,6 +133,173 @@ public final class StreamJoin implements AutoCloseable {
   private void checkCaller() {
     if (Thread.currentThread().equals(thread)) {
       throw new IllegalStateException("a handler cannot wait for its own join");
+    }
+  }
+
+  /** Describes a {@link StreamJoin}. Only the conditions have no default. For one thread. */
+  public static final class Builder {
+    private static final long MAX_QUEUE_BYTES = 2 << 20;
+
+    private final List<Input> inputs;
+    private final List<Equality> equalities = new ArrayList<>();
+    private final List<Band> bands = new ArrayList<>();
+    private Query.Window window = Query.Window.NONE;
+    private long budgetBytes = MemoryBudget.DEFAULT_BYTES;
+    private @Nullable MemoryBudget shared;
+    private Path spillDirectory = SpillFile.defaultDirectory();
+    private SpillStorage.Opener opener = SpillStorage::temporaryFile;
+    private long stallNanos = TimeUnit.MILLISECONDS.toNanos(25);
+    private KeyReaders keyReaders = KeyReaders.standard();
+    private Flushable output = () -> {};
+    private @Nullable Sizing sizing;
+
+    private Builder(List<Input> inputs) {
+      this.inputs = List.copyOf(inputs);
+    }
+
+    /** Adds a condition. All must hold, and together they must connect every input. */
+    public Builder on(Equality condition) {
+      equalities.add(condition);
+      return this;
+    }
+
+    /** Adds a condition. All must hold, and together they must connect every input. */
+    public Builder on(Band condition) {
+      bands.add(condition);
+      return this;
+    }
+
+    /**
+     * Bounds the state of endless inputs. The times in one result are at most {@code length} apart.
+     * A row more than {@code length} behind the newest of its own input is late: it is counted and
+     * left out. By default there is no window, and rows are kept until their partners' inputs end.
+     *
+     * @param columns one timestamp column of each input, as {@code INPUT.COLUMN}
+     */
+    public Builder window(Duration length, String... columns) {
+      return window(TimeUnit.NANOSECONDS.convert(length), KeyType.TIMESTAMP, columns);
+    }
+
+    /** As {@link #window(Duration, String...)}, for int columns such as epoch seconds. */
+    public Builder window(long length, String... columns) {
+      return window(length, KeyType.INT, columns);
+    }
+
+    private Builder window(long ticks, KeyType type, String... columns) {
+      if (ticks < 0) {
+        throw new IllegalArgumentException("a window cannot be negative");
+      }
+      List<End> times = new ArrayList<>();
+      for (Input input : inputs) {
+        String prefix = input.name() + ".";
+        for (String column : columns) {
+          if (column.startsWith(prefix) && times.size() == inputs.indexOf(input)) {
+            int position = input.indexOf(column.substring(prefix.length()));
+            times.add(new End(times.size(), position, new KeyColumn(column, type)));
+          }
+        }
+      }
+      if (times.size() != inputs.size() || columns.length != inputs.size()) {
+        throw new IllegalArgumentException(
+            "a window needs one time column, as INPUT.COLUMN, for each of %s, not %s"
+                .formatted(inputs.stream().map(Input::name).toList(), List.of(columns)));
+      }
+      window = new Query.Window(List.copyOf(times), ticks);
+      return this;
+    }
+
+    /** How keys and times are taken from rows. Default: {@link KeyReaders#standard}. */
+    public Builder keyReaders(KeyReaders readers) {
+      keyReaders = readers;
+      return this;
+    }
+
+    /** Gives the join a budget of its own, which it takes from the heap. Default: 256 MiB. */
+    public Builder memoryBytes(long bytes) {
+      budgetBytes = new MemoryBudget(bytes).limitBytes();
+      shared = null;
+      return this;
+    }
+
+    /**
+     * Shares a budget. The join reserves up to a quarter of it, and takes more while it is free.
+     */
+    public Builder memory(MemoryBudget budget) {
+      budgetBytes = budget.limitBytes();
+      shared = budget;
+      return this;
+    }
+
+    /** Where the spill file goes. Default: {@code java.io.tmpdir}. */
+    public Builder spillDirectory(Path directory) {
+      spillDirectory = directory;
+      return this;
+    }
+
+    /** How long all inputs must be silent before {@link #start}'s join turns to the disk: 25 ms. */
+    public Builder stallAfter(Duration silence) {
+      if (silence.isNegative()) {
+        throw new IllegalArgumentException("a stall cannot be negative");
+      }
+      stallNanos = TimeUnit.NANOSECONDS.convert(silence);
+      return this;
+    }
+
+    /**
+     * Names the buffer into which the handler writes. {@link #start}'s join flushes it on its own
+     * thread, before it waits for rows and some fifty times a second while it is busy.
+     */
+    public Builder flushing(Flushable output) {
+      this.output = output;
+      return this;
+    }
+
+    /**
+     * Starts the join on a thread of its own.
+     *
+     * @throws IllegalArgumentException if a condition names an unknown column, if the conditions do
+     *     not connect all inputs, or if the budget is too small or larger than the heap
+     */
+    public StreamJoin start(ResultHandler handler) {
+      long queueBytes = Math.min(MAX_QUEUE_BYTES, budgetBytes / 16);
+      Query query = new Query(inputs, equalities, bands, window);
+      TupleEncoder[] encoders = TupleEncoder.forAll(query, sizing(), keyReaders);
+      return new StreamJoin(
+          open(query, handler, queueBytes), encoders, queueBytes, stallNanos, output);
+    }
+
+    /** Builds the form that its caller drives. Refuses what {@link #start} does. */
+    public PolledStreamJoin polled(ResultHandler handler) {
+      Query query = new Query(inputs, equalities, bands, window);
+      TupleEncoder[] encoders = TupleEncoder.forAll(query, sizing(), keyReaders);
+      return new PolledStreamJoin(open(query, handler, 0), encoders);
+    }
+
+    /** Lets tests reach every boundary with a few rows. */
+    Builder sizing(Sizing sizing) {
+      this.sizing = sizing;
+      return this;
+    }
+
+    private Sizing sizing() {
+      return sizing != null ? sizing : Sizing.of(budgetBytes, inputs.size());
+    }
+
+    Builder storage(SpillStorage.Opener opener) {
+      this.opener = opener;
+      return this;
+    }
+
+    private Phases open(Query query, ResultHandler handler, long queueBytes) {
+      long heapBytes = Runtime.getRuntime().maxMemory();
+      if (budgetBytes > heapBytes) {
+        throw new IllegalArgumentException(
+            "a memory budget of %d bytes is above this JVM's heap of %d bytes; lower it or raise -Xmx"
+                .formatted(budgetBytes, heapBytes));
+      }
+      MemoryBudget budget = shared != null ? shared : new MemoryBudget(budgetBytes);
+      SpillFile file = new SpillFile(spillDirectory, opener);
+      return new Phases(query, sizing(), budget, queueBytes, file, handler);
     }
   }
 }

@@ -1,34 +1,42 @@
 package dev.weir.join.adaptive;
 
-/**
- * What a stream join has done so far.
- *
- * @param read the rows taken from all inputs
- * @param nullKeys those of them left out for a null or empty key or time
- * @param late those left out for being more than the window behind their input's newest
- * @param arrivalResults results given as their last row arrived
- * @param reactiveResults results given from disk while an input was still open
- * @param cleanupResults results given after all inputs had ended
- * @param residentRows the rows now in memory
- * @param spilledRows the rows that left memory for the disk
- * @param spillWrittenBytes all bytes written to the spill file, by flushes and merges
- * @param spillFileBytes how large the spill file has grown
- * @param peakMemoryBytes the most that was ever reserved of the budget, by all who share it
- */
-public record StreamJoinStats(
-    long read,
-    long nullKeys,
-    long late,
-    long arrivalResults,
-    long reactiveResults,
-    long cleanupResults,
-    long residentRows,
-    long spilledRows,
-    long spillWrittenBytes,
-    long spillFileBytes,
-    long peakMemoryBytes) {
+/** A stream join's counts at one moment. Immutable. */
+public sealed interface StreamJoinStats permits Counts {
+  /** The rows taken from all inputs. */
+  long read();
+
+  /** The rows left out for a null or empty key or time. */
+  long nullKeys();
+
+  /** The rows left out for being more than the window behind their input's newest. */
+  long late();
+
+  /** The results given as their last row arrived. */
+  long arrivalResults();
+
+  /** The results given from disk while an input was still open. */
+  long reactiveResults();
+
+  /** The results given after all inputs had ended. */
+  long cleanupResults();
+
+  /** The rows now in memory. */
+  long residentRows();
+
+  /** The rows that left memory for the disk. */
+  long spilledRows();
+
+  /** All bytes written to the spill file, by flushes and merges. */
+  long spilledBytes();
+
+  /** How large the spill file has grown. */
+  long spillFileBytes();
+
+  /** The most that was ever reserved of the budget, by all who share it. */
+  long peakMemoryBytes();
+
   /** The results of all three phases. */
-  public long results() {
-    return arrivalResults + reactiveResults + cleanupResults;
+  default long results() {
+    return arrivalResults() + reactiveResults() + cleanupResults();
   }
 }

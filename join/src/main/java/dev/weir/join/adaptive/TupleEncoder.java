@@ -6,6 +6,7 @@ import dev.weir.KeyType;
 import dev.weir.Row;
 import dev.weir.internal.ByteSink;
 import dev.weir.internal.KeyLayout;
+import dev.weir.join.KeyReaders;
 import dev.weir.join.internal.JoinGraph.End;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,14 +1,10 @@
 package dev.weir.join.cascade;
 
-import dev.weir.KeyBuilder;
-import dev.weir.KeyColumn;
 import dev.weir.Row;
 import java.io.IOException;
-import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
-/** The rows of one finite input, which the lanes of a {@link CascadeJoin} read side by side. */
+/** The rows of one finite input, which the lanes of a {@link BatchJoin} read side by side. */
 @FunctionalInterface
 public interface RowSource {
   /**
@@ -21,25 +17,13 @@ public interface RowSource {
    * dev.weir.BadKeyException} for a row whose key is not of its type: catch that to skip the row,
    * or to say where it came from. Let any other exception pass.
    *
-   * @param lane from 0 to one less than {@link CascadeJoin#lanes}
+   * @param lane from 0 to one less than {@link BatchJoin#lanes}
    */
   void read(int lane, Consumer<Row> sink) throws IOException;
 
   /** Roughly how large the input is, or {@link Long#MAX_VALUE} if unknown. Small ones go first. */
   default long sizeBytes() {
     return Long.MAX_VALUE;
-  }
-
-  /**
-   * Makes a function, for one thread, that encodes a column of this source's rows as a key of one
-   * part. Override it where keys are computed, or spelled in ways that {@link KeyBuilder} does not
-   * know. It may see a row more than once, and must then give the same key.
-   *
-   * @param column the position in the source's {@link dev.weir.join.Input} that a condition names
-   */
-  default Function<Row, KeyBuilder> keyReader(int column, KeyColumn key) {
-    KeyBuilder builder = new KeyBuilder(List.of(key));
-    return row -> builder.reset().add(row, column);
   }
 
   /** A source that one lane reads alone. The iterator may reuse its row. */

@@ -1,4 +1,4 @@
-/** Files against files: Gamma's cascade of parallel hash joins. See {@link CascadeJoin}. */
+/** Files against files: Gamma's cascade of parallel hash joins. See {@link BatchJoin}. */
 @NullMarked
 package dev.weir.join.cascade;
 

@@ -46,8 +46,12 @@ class ExactlyOnceTest {
     int longStall = random.nextInt(events.size() + 1);
     boolean endEarly = random.nextBoolean();
 
-    StreamJoinCore join =
-        scenario.builder().memory(budget).sizing(sizing).core(rows -> found.add(Scenario.id(rows)));
+    PolledStreamJoin join =
+        scenario
+            .builder()
+            .memory(budget)
+            .sizing(sizing)
+            .polled(rows -> found.add(Scenario.id(rows)));
     try (join) {
       int[] left = new int[scenario.inputs];
       events.forEach(event -> left[event.input()]++);

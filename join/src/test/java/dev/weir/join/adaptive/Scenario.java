@@ -109,9 +109,9 @@ final class Scenario {
     };
   }
 
-  StreamJoinBuilder builder() {
+  StreamJoin.Builder builder() {
     String[] columns = {"id", "int", "decimal", "date", "timestamp", "text", "time", "padding"};
-    StreamJoinBuilder builder =
+    StreamJoin.Builder builder =
         StreamJoin.of(
             IntStream.range(0, inputs).mapToObj(i -> Input.of("i" + i, columns)).toList());
     for (Condition condition : conditions) {

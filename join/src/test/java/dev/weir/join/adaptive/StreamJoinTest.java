@@ -1,16 +1,16 @@
 package dev.weir.join.adaptive;
 
-import static dev.weir.join.adaptive.StreamJoinCoreTest.SAME_KEY;
-import static dev.weir.join.adaptive.StreamJoinCoreTest.row;
-import static dev.weir.join.adaptive.StreamJoinCoreTest.small;
+import static dev.weir.join.adaptive.PolledStreamJoinTest.SAME_KEY;
+import static dev.weir.join.adaptive.PolledStreamJoinTest.row;
+import static dev.weir.join.adaptive.PolledStreamJoinTest.small;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.MemoryBudget;
+import dev.weir.join.JoinFailedException;
 import dev.weir.join.internal.SpillStorage;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -63,7 +63,7 @@ class StreamJoinTest {
   void stallGivesAndFlushesTheResultsOfSpilledRows() throws InterruptedException {
     int[] buffered = {0};
     Semaphore flushed = new Semaphore(0);
-    StreamJoinBuilder builder =
+    StreamJoin.Builder builder =
         small()
             .on(SAME_KEY)
             .stallAfter(Duration.ZERO)
@@ -120,7 +120,7 @@ class StreamJoinTest {
           }
         };
     MemoryBudget budget = new MemoryBudget(64 << 10);
-    StreamJoinBuilder builder =
+    StreamJoin.Builder builder =
         small().on(SAME_KEY).memory(budget).spillDirectory(directory).storage(unused -> full);
     assertThatThrownBy(
             () -> {
@@ -130,7 +130,7 @@ class StreamJoinTest {
                 }
               }
             })
-        .isInstanceOf(UncheckedIOException.class)
+        .isInstanceOf(JoinFailedException.class)
         .hasMessageContaining(directory + ": No space left");
     assertThat(closed[0]).isTrue();
     assertThat(budget.usedBytes()).isZero();
@@ -141,8 +141,8 @@ class StreamJoinTest {
     StreamJoin join = small().on(SAME_KEY).start(rows -> {});
     join.put(0, row(1, 0));
     join.fail(new IOException("b.csv: connection reset"));
-    assertThatThrownBy(join::await).hasMessage("b.csv: connection reset");
-    assertThatThrownBy(() -> join.put(0, row(2, 0))).isInstanceOf(UncheckedIOException.class);
+    assertThatThrownBy(join::await).hasRootCauseMessage("b.csv: connection reset");
+    assertThatThrownBy(() -> join.put(0, row(2, 0))).isInstanceOf(JoinFailedException.class);
   }
 
   @Test

@@ -95,7 +95,7 @@ class CascadeFailureTest {
         new Case()
             .then(3000, row -> 0, row -> row)
             .then(3000, row -> row, row -> row == 0 ? 0 : "");
-    CascadeJoin join =
+    BatchJoin join =
         watched(data)
             .input(Input.of("last", "x"), endless())
             .on(new Equality("in1.y", "last.x", KeyType.INT))
@@ -135,14 +135,14 @@ class CascadeFailureTest {
     };
   }
 
-  private CascadeJoin chainThen(RowSource last) {
+  private BatchJoin chainThen(RowSource last) {
     return chain()
         .input(Input.of("last", "x"), last)
         .on(new Equality("in2.y", "last.x", KeyType.INT))
         .build();
   }
 
-  private CascadeJoin.Builder chain() {
+  private BatchJoin.Builder chain() {
     Case data = new Case();
     for (int input = 0; input < 3; input++) {
       data.then(3000, row -> row, row -> row);
@@ -150,7 +150,7 @@ class CascadeFailureTest {
     return watched(data);
   }
 
-  private CascadeJoin.Builder watched(Case data) {
+  private BatchJoin.Builder watched(Case data) {
     return data.builder(false)
         .lanes(7)
         .memory(budget)

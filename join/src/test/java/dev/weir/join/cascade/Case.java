@@ -88,8 +88,8 @@ final class Case {
             .toList());
   }
 
-  CascadeJoin.Builder builder(boolean sizesKnown) {
-    CascadeJoin.Builder builder = CascadeJoin.builder();
+  BatchJoin.Builder builder(boolean sizesKnown) {
+    BatchJoin.Builder builder = BatchJoin.builder();
     for (int input = 0; input < inputs.size(); input++) {
       builder.input(new Input("in" + input, COLUMNS), source(inputs.get(input), sizesKnown));
     }
@@ -125,7 +125,7 @@ final class Case {
   }
 
   /** Runs a join, and gives its results as {@link #nestedLoop} does. */
-  static List<String> results(CascadeJoin join) throws IOException {
+  static List<String> results(BatchJoin join) throws IOException {
     List<String> results = new ArrayList<>();
     join.run(
         rows ->

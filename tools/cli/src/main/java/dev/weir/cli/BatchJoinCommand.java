@@ -5,8 +5,8 @@ import dev.weir.formats.BadRecordHandler;
 import dev.weir.formats.RecordReader;
 import dev.weir.formats.Source;
 import dev.weir.join.Input;
-import dev.weir.join.cascade.CascadeJoin;
-import dev.weir.join.cascade.CascadeStats;
+import dev.weir.join.cascade.BatchJoin;
+import dev.weir.join.cascade.BatchJoinStats;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,23 +74,26 @@ final class BatchJoinCommand extends Subcommand {
     if (clauses.stream().anyMatch(clause -> clause.band() != null)) {
       throw new UsageException("batch-join matches equal values only; stream-join takes a ~BAND");
     }
-    CascadeJoin.Builder builder = builder(named.size());
+    BatchJoin.Builder builder = builder(named.size());
     List<Source> from =
         named.stream().map(input -> sources.source(input.source(), console)).toList();
     sources.checkQueriesTaken();
     stats.open(outputs);
     BadRecordHandler bad = rejects.open(outputs, output.escapeFormulas);
     try {
+      List<LaneInput> opened = new ArrayList<>();
       for (Source source : from) {
         // The operator reads nothing but keys, and those through LaneInput.
         Input keys =
             new Input(names.get(readers.size()), OnClause.columnsOf(readers.size(), clauses));
-        builder.input(keys, open(source, keys.columns(), console, bad));
+        opened.add(open(source, keys.columns(), console, bad));
+        builder.input(keys, opened.get(opened.size() - 1));
       }
+      builder.keyReaders((input, column, key) -> opened.get(input).keyReader(column, key));
       for (OnClause clause : clauses) {
         builder.on(options.equality(clause, names, readers));
       }
-      CascadeJoin join = builder.build();
+      BatchJoin join = builder.build();
       try (Progress progress = new Progress(console, () -> status(join))) {
         new BatchOutput(names, readers).write(join, output, outputs);
       }
@@ -100,13 +103,13 @@ final class BatchJoinCommand extends Subcommand {
     }
   }
 
-  private CascadeJoin.Builder builder(int inputCount) throws IOException {
+  private BatchJoin.Builder builder(int inputCount) throws IOException {
     int readersMib = (int) ((inputCount * READER_BYTES) >> 20) + 1;
     long affordable =
-        Math.min(CascadeJoin.MAX_LANES, ((memory.bytes >> 20) - readersMib) / MIN_LANE_MIB);
+        Math.min(BatchJoin.MAX_LANES, ((memory.bytes >> 20) - readersMib) / MIN_LANE_MIB);
     int cores = Runtime.getRuntime().availableProcessors();
     int count = lanes != null ? lanes : (int) Math.max(1, Math.min(cores, affordable));
-    CascadeJoin.Builder builder = CascadeJoin.builder().lanes(count);
+    BatchJoin.Builder builder = BatchJoin.builder().lanes(count);
     MemoryBudget budget = new MemoryBudget(memory.atLeast(readersMib + count * MIN_LANE_MIB));
     budget.reserve(inputCount * READER_BYTES + count * LANE_BUFFER_BYTES, "reading and writing");
     return builder.memory(budget).spillDirectory(options.spillDirectory());
@@ -124,7 +127,7 @@ final class BatchJoinCommand extends Subcommand {
     return new LaneInput(reader, keys, sizeBytes, sources.spellings(), bad);
   }
 
-  private String status(CascadeJoin join) {
+  private String status(BatchJoin join) {
     boolean sized = readers.stream().allMatch(reader -> reader.totalBytes() >= 0);
     long total = sized ? readers.stream().mapToLong(RecordReader::totalBytes).sum() : -1;
     long done = readers.stream().mapToLong(RecordReader::bytesRead).sum();
@@ -134,8 +137,8 @@ final class BatchJoinCommand extends Subcommand {
         : Progress.status("joining", done, total, written);
   }
 
-  private String report(CascadeJoin join, Console console, Outputs outputs) throws IOException {
-    CascadeStats done = join.stats();
+  private String report(BatchJoin join, Console console, Outputs outputs) throws IOException {
+    BatchJoinStats done = join.stats();
     stats
         .put("read", done.read() + rejects.count())
         .put("rejected", rejects.count())

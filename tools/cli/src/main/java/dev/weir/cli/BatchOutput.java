@@ -4,7 +4,7 @@ import dev.weir.formats.Format;
 import dev.weir.formats.RecordReader;
 import dev.weir.formats.RecordWriter;
 import dev.weir.formats.WriteOptions;
-import dev.weir.join.cascade.CascadeJoin;
+import dev.weir.join.cascade.BatchJoin;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ final class BatchOutput {
   }
 
   /** Runs the join. Delimited text with fixed columns is formatted in all lanes at once. */
-  void write(CascadeJoin join, OutputOptions output, Outputs outputs) throws IOException {
+  void write(BatchJoin join, OutputOptions output, Outputs outputs) throws IOException {
 
     Format format =
         output.format != null
@@ -44,7 +44,7 @@ final class BatchOutput {
     }
   }
 
-  private void writeInLanes(CascadeJoin join, OutputStream out, WriteOptions options)
+  private void writeInLanes(BatchJoin join, OutputStream out, WriteOptions options)
       throws IOException {
     Lock turn = new ReentrantLock();
     List<LaneLines> lanes = new ArrayList<>();

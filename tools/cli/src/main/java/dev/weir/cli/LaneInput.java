@@ -58,8 +58,8 @@ final class LaneInput implements RowSource {
     return sizeBytes;
   }
 
-  @Override
-  public Function<Row, KeyBuilder> keyReader(int column, KeyColumn key) {
+  /** As {@link dev.weir.join.KeyReaders#open}, for this source. */
+  Function<Row, KeyBuilder> keyReader(int column, KeyColumn key) {
     String name = keys.get(column).name();
     List<KeyColumn> part = List.of(new KeyColumn(name, key.type(), key.ignoreCase(), key.trim()));
     KeyReader spelled = KeyReader.of(firstColumns, reader.name(), part, spellings);

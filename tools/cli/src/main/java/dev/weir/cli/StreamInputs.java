@@ -13,7 +13,7 @@ import dev.weir.formats.Source;
 import dev.weir.formats.Spellings;
 import dev.weir.internal.Threads;
 import dev.weir.join.Input;
-import dev.weir.join.adaptive.KeyReaders;
+import dev.weir.join.KeyReaders;
 import dev.weir.join.adaptive.StreamJoin;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -10,7 +10,6 @@ import dev.weir.join.Equality;
 import dev.weir.join.Input;
 import dev.weir.join.adaptive.Band;
 import dev.weir.join.adaptive.StreamJoin;
-import dev.weir.join.adaptive.StreamJoinBuilder;
 import dev.weir.join.adaptive.StreamJoinStats;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -88,7 +87,7 @@ final class StreamJoinCommand extends Subcommand {
     List<String> names = NamedSource.names(named);
     List<OnClause> clauses = on.stream().map(text -> OnClause.parse(text, names)).toList();
     List<Input> keys = names.stream().map(name -> keysOf(name, names, clauses)).toList();
-    StreamJoinBuilder builder = builder(keys);
+    StreamJoin.Builder builder = builder(keys);
     List<Source> from = named.stream().map(each -> sources.source(each.source(), console)).toList();
     sources.checkQueriesTaken();
     stats.open(outputs);
@@ -128,11 +127,11 @@ final class StreamJoinCommand extends Subcommand {
     return new Input(name, Stream.concat(keys, time).distinct().toList());
   }
 
-  private StreamJoinBuilder builder(List<Input> keys) throws IOException {
+  private StreamJoin.Builder builder(List<Input> keys) throws IOException {
     long bufferBytes = (keys.size() + 1) * BUFFER_BYTES;
     MemoryBudget budget = new MemoryBudget(memory.atLeast(1 + (int) (bufferBytes >> 19)));
     budget.reserve(bufferBytes, "reading and writing");
-    StreamJoinBuilder builder = StreamJoin.of(keys).memory(budget);
+    StreamJoin.Builder builder = StreamJoin.of(keys).memory(budget);
     if ((window == null) != times.isEmpty()) {
       throw new UsageException("--window and --time go together, as in --window 5m --time a.t,b.t");
     } else if (window != null && window.matches("[0-9]{1,18}")) {
@@ -182,7 +181,7 @@ final class StreamJoinCommand extends Subcommand {
         .put("written_from_disk", done.reactiveResults())
         .put("written_in_cleanup", done.cleanupResults())
         .put("spilled_rows", done.spilledRows())
-        .put("spilled_bytes", done.spillWrittenBytes())
+        .put("spilled_bytes", done.spilledBytes())
         .put("peak_memory_bytes", done.peakMemoryBytes())
         .write(console, outputs);
     return summary(done);

@@ -2,6 +2,7 @@ package dev.weir.join.cascade.internal;
 
 import dev.weir.KeyBuilder;
 import dev.weir.Row;
+import dev.weir.join.KeyReaders;
 import dev.weir.join.internal.JoinGraph;
 import dev.weir.join.internal.JoinGraph.Edge;
 import dev.weir.join.internal.JoinGraph.End;
@@ -19,12 +20,6 @@ import java.util.stream.Stream;
  * cycles need no test afterwards.
  */
 public final class Plan {
-  /** Makes a reader of one side of a condition, for one thread. */
-  @FunctionalInterface
-  public interface KeyReaders {
-    Function<Row, KeyBuilder> of(End part);
-  }
-
   private final JoinGraph graph;
   private final KeyReaders keyReaders;
   private final List<Integer> order = new ArrayList<>();
@@ -86,7 +81,7 @@ public final class Plan {
   }
 
   Function<Row, KeyBuilder> keyReader(End part) {
-    return keyReaders.of(part);
+    return keyReaders.open(part.input(), part.column(), part.key());
   }
 
   List<End> buildKey(int step) {

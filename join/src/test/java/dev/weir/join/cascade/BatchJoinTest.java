@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class CascadeJoinTest {
+class BatchJoinTest {
   private static final int TINY_LANE_BYTES = 6000;
 
   @Property(tries = 120, seed = "8", shrinking = ShrinkingMode.OFF)
@@ -32,7 +32,7 @@ class CascadeJoinTest {
     for (int lanes : new int[] {1, 2, 7}) {
       for (long laneBytes : new long[] {TINY_LANE_BYTES, 200_000, 3 << 20}) {
         MemoryBudget budget = new MemoryBudget(lanes * laneBytes);
-        CascadeJoin join = data.builder(sizesKnown).lanes(lanes).memory(budget).build();
+        BatchJoin join = data.builder(sizesKnown).lanes(lanes).memory(budget).build();
         assertThat(Case.results(join))
             .as("%d lanes of %d bytes", lanes, laneBytes)
             .isEqualTo(expected);
@@ -50,7 +50,7 @@ class CascadeJoinTest {
             .then(400, row -> 0, row -> row < 300 ? -1 : row)
             .then(400, row -> row < 250 ? -1 : row, row -> row % 200)
             .then(100, row -> row * 7, row -> 0);
-    CascadeJoin join = tiny(data, lanes).build();
+    BatchJoin join = tiny(data, lanes).build();
     assertThat(Case.results(join)).isEqualTo(data.nestedLoop());
     assertThat(join.stats().spilledBytes()).isPositive();
   }
@@ -60,7 +60,7 @@ class CascadeJoinTest {
   void partitionsFarBeyondTheBudgetAreSplitAgain(int lanes) throws IOException {
     int rows = 30_000;
     Case data = new Case().then(rows, row -> 0, row -> row).then(rows, row -> row, row -> 0);
-    CascadeJoin join = tiny(data, lanes).build();
+    BatchJoin join = tiny(data, lanes).build();
     List<String> ids = new ArrayList<>();
     join.run(pair -> ids.add(pair[0].text("id") + "=" + pair[1].text("id")));
     assertThat(ids).hasSize(rows).doesNotHaveDuplicates().allMatch(id -> id.matches("(.*)=\\1"));
@@ -71,9 +71,9 @@ class CascadeJoinTest {
   @Test
   void filterScreensAbsentKeysAndAmpleMemorySpillsNothing() throws IOException {
     Case data = new Case().then(1000, row -> 0, row -> row).then(51_000, row -> row, row -> 0);
-    CascadeJoin join = data.builder(false).lanes(2).memoryBytes(16 << 20).build();
+    BatchJoin join = data.builder(false).lanes(2).memoryBytes(16 << 20).build();
     join.run(rows -> {});
-    CascadeStats stats = join.stats();
+    BatchJoinStats stats = join.stats();
     assertThat(stats.read()).isEqualTo(52_000);
     assertThat(stats.results()).isEqualTo(1000);
     assertThat(stats.screened()).isBetween(49_500L, 50_000L);
@@ -85,7 +85,7 @@ class CascadeJoinTest {
   void joinFinishesWhenOthersTakeTheRestOfASharedBudget() throws IOException {
     MemoryBudget budget = new MemoryBudget(1 << 20);
     Case data = new Case().then(900, row -> 0, row -> row).then(900, row -> row / 2, row -> 0);
-    CascadeJoin join = data.builder(false).lanes(1).memory(budget).build();
+    BatchJoin join = data.builder(false).lanes(1).memory(budget).build();
     List<String> ids = new ArrayList<>();
     join.runPerLane(
         lane -> {
@@ -122,7 +122,7 @@ class CascadeJoinTest {
           }
         };
     List<String> results = new ArrayList<>();
-    CascadeJoin.builder()
+    BatchJoin.builder()
         .input(Input.of("a", "name"), RowSource.of(List.of(row(" K"))))
         .input(Input.of("b", "name", "n"), skipping)
         .input(Input.of("c", "n"), RowSource.of(List.of(row("7"))))
@@ -137,13 +137,13 @@ class CascadeJoinTest {
 
   @Test
   void budgetBelowTheLanesNeedsIsRefused() {
-    CascadeJoin join = Case.random(1).builder(false).lanes(7).memoryBytes(5000).build();
+    BatchJoin join = Case.random(1).builder(false).lanes(7).memoryBytes(5000).build();
     assertThatIllegalArgumentException()
         .isThrownBy(() -> join.run(rows -> {}))
         .withMessageContaining("too small: a join in 7 lane(s) needs");
   }
 
-  private static CascadeJoin.Builder tiny(Case data, int lanes) {
+  private static BatchJoin.Builder tiny(Case data, int lanes) {
     return data.builder(false).lanes(lanes).memoryBytes((long) lanes * TINY_LANE_BYTES);
   }
 

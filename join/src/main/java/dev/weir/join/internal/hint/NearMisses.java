@@ -1,4 +1,4 @@
-package dev.weir.join.hint;
+package dev.weir.join.internal.hint;
 
 import static java.util.Objects.requireNonNull;
 

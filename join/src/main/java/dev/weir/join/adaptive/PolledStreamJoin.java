@@ -9,15 +9,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>{@code
  * while (...) {
- *   if (a row is ready) core.put(input, row); else core.work(1000);
+ *   if (a row is ready) join.put(input, row); else join.work(1000);
  * }
- * core.finish();
+ * join.finish();
  * }</pre>
  *
  * <p>A failure of the disk or the handler reaches the caller, an {@code IOException} as an {@link
  * java.io.UncheckedIOException}. After that the join can only be closed.
  */
-public final class StreamJoinCore implements AutoCloseable {
+public final class PolledStreamJoin implements AutoCloseable {
   private final TupleEncoder[] encoders;
   private @Nullable Phases phases;
   private StreamJoinStats lastStats;
@@ -25,7 +25,7 @@ public final class StreamJoinCore implements AutoCloseable {
   /** Stays set if a call fails, and bars the handler from calling back in. */
   private boolean busy;
 
-  StreamJoinCore(Phases phases, TupleEncoder[] encoders) {
+  PolledStreamJoin(Phases phases, TupleEncoder[] encoders) {
     this.phases = phases;
     lastStats = phases.stats();
     this.encoders = encoders;

@@ -1,4 +1,4 @@
-package dev.weir.join.adaptive;
+package dev.weir.join;
 
 import dev.weir.KeyBuilder;
 import dev.weir.KeyColumn;
@@ -10,8 +10,9 @@ import java.util.function.Function;
 @FunctionalInterface
 public interface KeyReaders {
   /**
-   * Makes a function that encodes one column of a row as a key of one part. The join calls it from
-   * one thread at a time, as the row is put, and passes its exceptions to the caller.
+   * Makes a function that encodes one column of a row as a key of one part. A join calls each
+   * function from one thread at a time. It may see a row more than once, and must then give the
+   * same key. Its exceptions reach whoever gave the row.
    *
    * @param column the column's position in its input
    * @param key the part to encode, named {@code INPUT.COLUMN}

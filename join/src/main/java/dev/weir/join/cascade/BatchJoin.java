@@ -4,6 +4,7 @@ import dev.weir.MemoryBudget;
 import dev.weir.internal.OffHeap;
 import dev.weir.join.Equality;
 import dev.weir.join.Input;
+import dev.weir.join.KeyReaders;
 import dev.weir.join.ResultHandler;
 import dev.weir.join.cascade.internal.Crew;
 import dev.weir.join.cascade.internal.Exchange;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * It runs once, and gives its results in no particular order.
  *
  * <pre>{@code
- * CascadeJoin.builder()
+ * BatchJoin.builder()
  *     .input(Input.of("customer", "id", "name"), RowSource.of(customers))
  *     .input(Input.of("orders", "customer_id", "total"), RowSource.of(orders))
  *     .on(new Equality("customer.id", "orders.customer_id", KeyType.INT))
@@ -35,14 +36,14 @@ import org.jspecify.annotations.Nullable;
  *     .run(rows -> bill(rows[0].text("name"), rows[1].text("total")));
  * }</pre>
  */
-public final class CascadeJoin {
+public final class BatchJoin {
   public static final int MAX_LANES = 256;
 
   private final Cascade cascade;
   private final int lanes;
   private final AtomicBoolean started = new AtomicBoolean();
 
-  private CascadeJoin(Cascade cascade, int lanes) {
+  private BatchJoin(Cascade cascade, int lanes) {
     this.cascade = cascade;
     this.lanes = lanes;
   }
@@ -109,9 +110,9 @@ public final class CascadeJoin {
   }
 
   /** A snapshot, for any thread at any time. */
-  public CascadeStats stats() {
+  public BatchJoinStats stats() {
     Plan plan = cascade.plan();
-    return new CascadeStats(
+    return new Counts(
         IntStream.range(0, plan.steps()).mapToObj(plan::name).toList(),
         cascade.read().sum(),
         cascade.screened().sum(),
@@ -126,6 +127,7 @@ public final class CascadeJoin {
     private final List<RowSource> sources = new ArrayList<>();
     private final List<Equality> conditions = new ArrayList<>();
     private int lanes = Math.min(MAX_LANES, Runtime.getRuntime().availableProcessors());
+    private KeyReaders keyReaders = KeyReaders.standard();
     private @Nullable MemoryBudget budget;
     private Path spillDirectory = SpillFile.defaultDirectory();
     private SpillStorage.Opener storage = SpillStorage::temporaryFile;
@@ -146,6 +148,12 @@ public final class CascadeJoin {
     /** Adds a condition. A result meets them all. */
     public Builder on(Equality condition) {
       conditions.add(condition);
+      return this;
+    }
+
+    /** How keys are taken from rows. Default: {@link KeyReaders#standard}. */
+    public Builder keyReaders(KeyReaders readers) {
+      keyReaders = readers;
       return this;
     }
 
@@ -186,18 +194,15 @@ public final class CascadeJoin {
      * @throws IllegalArgumentException if a condition names an unknown input or column, if the
      *     conditions do not connect all inputs, or if the JVM's direct memory is below the budget
      */
-    public CascadeJoin build() {
+    public BatchJoin build() {
       JoinGraph graph = new JoinGraph(inputs, conditions);
       List<RowSource> fixed = List.copyOf(sources);
       Plan plan =
-          new Plan(
-              graph,
-              fixed.stream().mapToLong(RowSource::sizeBytes).toArray(),
-              part -> fixed.get(part.input()).keyReader(part.column(), part.key()));
+          new Plan(graph, fixed.stream().mapToLong(RowSource::sizeBytes).toArray(), keyReaders);
       MemoryBudget memory = budget == null ? new MemoryBudget(MemoryBudget.DEFAULT_BYTES) : budget;
       OffHeap.checkLimit(memory.limitBytes());
       Spills spills = new Spills(spillDirectory, storage);
-      return new CascadeJoin(new Cascade(plan, fixed, memory, spills), lanes);
+      return new BatchJoin(new Cascade(plan, fixed, memory, spills), lanes);
     }
   }
 }

@@ -1,4 +1,4 @@
-package dev.weir.join.hint;
+package dev.weir.join.internal.hint;
 
 import dev.weir.BadKeyException;
 import dev.weir.KeyBuilder;

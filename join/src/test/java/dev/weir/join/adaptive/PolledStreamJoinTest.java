@@ -23,13 +23,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class StreamJoinCoreTest {
+class PolledStreamJoinTest {
   static final Equality SAME_KEY = new Equality("a.k", "b.k", INT);
 
   private final List<String> found = new ArrayList<>();
 
   /** Two inputs in 64 KiB, which hold about 500 rows. */
-  static StreamJoinBuilder small() {
+  static StreamJoin.Builder small() {
     return StreamJoin.of(Input.of("a", "k", "t"), Input.of("b", "k", "t")).memoryBytes(64 << 10);
   }
 
@@ -43,7 +43,7 @@ class StreamJoinCoreTest {
 
   @Test
   void bandDoesNotWrapAroundTheEndsOfInt() {
-    try (StreamJoinCore join = small().on(Band.of("a.k", "b.k", 5)).core(this::collect)) {
+    try (PolledStreamJoin join = small().on(Band.of("a.k", "b.k", 5)).polled(this::collect)) {
       join.put(0, row(Long.MAX_VALUE, 0));
       join.put(0, row(Long.MIN_VALUE, 0));
       join.put(1, row(Long.MAX_VALUE - 1, 0));
@@ -58,7 +58,7 @@ class StreamJoinCoreTest {
   @Test
   void refusedRowLeavesTheJoinRunning() {
     Band band = new Band(new Equality("a.k", "b.k", DECIMAL), new BigDecimal("0.5"));
-    try (StreamJoinCore join = small().on(band).core(this::collect)) {
+    try (PolledStreamJoin join = small().on(band).polled(this::collect)) {
       join.put(0, row(" 1.0 ", 0));
       assertThatThrownBy(() -> join.put(1, row("4x", 0))).isInstanceOf(BadKeyException.class);
       assertThatThrownBy(() -> join.put(1, row("1e999999999", 0))).hasMessageContaining("b.k");
@@ -75,10 +75,10 @@ class StreamJoinCoreTest {
   @Test
   void badDescriptionsAreRefused() {
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> small().core(this::collect))
+        .isThrownBy(() -> small().polled(this::collect))
         .withMessageContaining("no condition connects b with a");
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> small().on(SAME_KEY).memoryBytes(4096).core(this::collect))
+        .isThrownBy(() -> small().on(SAME_KEY).memoryBytes(4096).polled(this::collect))
         .withMessageContaining("too small");
     assertThatIllegalArgumentException()
         .isThrownBy(() -> small().window(5, "a.t", "a.k"))
@@ -92,7 +92,7 @@ class StreamJoinCoreTest {
 
   @Test
   void failedHandlerStopsTheJoin() {
-    try (StreamJoinCore join = small().on(SAME_KEY).core(rows -> rows[0].text("absent"))) {
+    try (PolledStreamJoin join = small().on(SAME_KEY).polled(rows -> rows[0].text("absent"))) {
       join.put(0, row(1, 0));
       assertThatIllegalArgumentException().isThrownBy(() -> join.put(1, row(1, 0)));
       assertThatIllegalStateException().isThrownBy(join::finish).withMessageContaining("failed");
@@ -101,8 +101,8 @@ class StreamJoinCoreTest {
 
   @Test
   void timestampWindowDropsLateRowsAndDistantPairs() {
-    StreamJoinBuilder builder = small().on(SAME_KEY).window(Duration.ofMinutes(1), "b.t", "a.t");
-    try (StreamJoinCore join = builder.core(this::collect)) {
+    StreamJoin.Builder builder = small().on(SAME_KEY).window(Duration.ofMinutes(1), "b.t", "a.t");
+    try (PolledStreamJoin join = builder.polled(this::collect)) {
       join.put(0, row(1, "2026-03-04T12:00:00Z"));
       join.put(0, row(2, "2026-03-04T12:00:00Z"));
       join.put(1, row(1, "2026-03-04T12:01:00Z"));
@@ -116,8 +116,8 @@ class StreamJoinCoreTest {
   @Test
   void windowBoundsTheDiskOfInputsThatNeverStall() {
     long[] results = {0};
-    StreamJoinBuilder builder = small().on(SAME_KEY).window(1000, "a.t", "b.t");
-    try (StreamJoinCore join = builder.core(rows -> results[0]++)) {
+    StreamJoin.Builder builder = small().on(SAME_KEY).window(1000, "a.t", "b.t");
+    try (PolledStreamJoin join = builder.polled(rows -> results[0]++)) {
       long earlyFileBytes = 0;
       for (int time = 0; time < 100_000; time++) {
         join.put(0, row(time, time));
@@ -133,8 +133,8 @@ class StreamJoinCoreTest {
 
   @Test
   void windowThatFitsInMemoryNeedsNoDisk() {
-    StreamJoinBuilder builder = small().on(SAME_KEY).window(20, "a.t", "b.t");
-    try (StreamJoinCore join = builder.core(this::collect)) {
+    StreamJoin.Builder builder = small().on(SAME_KEY).window(20, "a.t", "b.t");
+    try (PolledStreamJoin join = builder.polled(this::collect)) {
       for (int time = 0; time < 5000; time++) {
         join.put(0, row(time, time));
         join.put(1, row(time - 10, time));
@@ -146,7 +146,7 @@ class StreamJoinCoreTest {
 
   @Test
   void shortInputThatHasEndedIsJoinedWithNoDisk() {
-    try (StreamJoinCore join = small().on(SAME_KEY).core(this::collect)) {
+    try (PolledStreamJoin join = small().on(SAME_KEY).polled(this::collect)) {
       for (int key = 0; key < 100; key++) {
         join.put(0, row(key, 0));
       }
@@ -163,7 +163,7 @@ class StreamJoinCoreTest {
   @ValueSource(ints = {-100, 500_000, 2_000_000})
   void productiveRowsStayInMemoryInAnyRegion(int firstHotKey) {
     Random random = new Random(1);
-    try (StreamJoinCore join = small().on(SAME_KEY).core(rows -> {})) {
+    try (PolledStreamJoin join = small().on(SAME_KEY).polled(rows -> {})) {
       for (int key = 0; key < 20; key++) {
         join.put(0, row(firstHotKey + key, 0));
       }
@@ -184,9 +184,9 @@ class StreamJoinCoreTest {
 
   private static long cleanupSteps(int rows, int band) {
     Random random = new Random(1);
-    StreamJoinBuilder builder =
+    StreamJoin.Builder builder =
         band == 0 ? small().on(SAME_KEY) : small().on(Band.of("a.k", "b.k", band));
-    try (StreamJoinCore join = builder.memoryBytes(128 << 10).core(results -> {})) {
+    try (PolledStreamJoin join = builder.memoryBytes(128 << 10).polled(results -> {})) {
       for (int i = 0; i < 2 * rows; i++) {
         join.put(i % 2, row(random.nextInt(rows), 0));
       }
@@ -204,9 +204,9 @@ class StreamJoinCoreTest {
   @Test
   void joinsThatShareABudgetBothFinish() {
     MemoryBudget budget = new MemoryBudget(128 << 10);
-    try (StreamJoinCore greedy = small().on(SAME_KEY).memory(budget).core(this::collect);
-        StreamJoinCore modest = small().on(SAME_KEY).memory(budget).core(this::collect)) {
-      for (StreamJoinCore join : List.of(greedy, modest)) {
+    try (PolledStreamJoin greedy = small().on(SAME_KEY).memory(budget).polled(this::collect);
+        PolledStreamJoin modest = small().on(SAME_KEY).memory(budget).polled(this::collect)) {
+      for (PolledStreamJoin join : List.of(greedy, modest)) {
         for (int i = 0; i < 4000; i++) {
           join.put(i / 2000, row(i % 2000, 0));
         }

@@ -1,4 +1,4 @@
-package dev.weir.join.hint;
+package dev.weir.join.internal.hint;
 
 /** A looser way to compare text keys. Later versions may add more. */
 public enum Remedy {
