@@ -44,10 +44,7 @@ public final class PolledLookupJoin implements AutoCloseable {
   private final Output output;
   private final @Nullable LateRows lateRows;
   private final Overlay overlay;
-  private Context context;
-  private Planner planner;
-  private Stage stage;
-  private boolean replacing;
+  private final StageKeeper keeper;
   private boolean stalled;
   private int batchesWithoutWork;
 
@@ -96,16 +93,15 @@ public final class PolledLookupJoin implements AutoCloseable {
       account.take(plan.commonBytes() + extraBytes);
       Index index = new Index(snapshot.base(), plan.indexBytes);
       lookup = new PointLookup(index, floor, counters);
-      context = new Context(options, plan, account, index, lookup, counters, new Doorbell());
+      Context context =
+          new Context(options, plan, account, index, lookup, counters, new Doorbell());
       input = new Events(plan.batchBytes);
       inlineBytes = plan.inlineBytes;
       longPayloads = new Attachments<>(account);
       output = new Output(options, snapshot.schema(), sink, longPayloads, counters);
       lateRows = waitNanos > 0 ? new LateRows(context, versions, waitNanos, output) : null;
       overlay = Overlay.of(context, versions.changes(), lateRows != null ? lateRows : output);
-      versions.start(context);
-      planner = new Planner(context, overlay);
-      stage = planner.open();
+      keeper = new StageKeeper(versions, context, overlay);
     } catch (IOException | RuntimeException | Error e) {
       CloseHelper.closeAll(lookup, account, versions);
       throw e;
@@ -166,8 +162,10 @@ public final class PolledLookupJoin implements AutoCloseable {
   /** Adds to {@code attachments}, freeing idle slabs first if that is what it takes. */
   <T> int attach(Attachments<T> attachments, T object, int bytes) {
     int handle = attachments.add(object, bytes, false);
-    if (handle == Attachments.NO_ROOM && input.isEmpty() && stage.oldest() == Stage.NO_EVENT) {
-      stage.trim();
+    if (handle == Attachments.NO_ROOM
+        && input.isEmpty()
+        && keeper.stage().oldest() == Stage.NO_EVENT) {
+      keeper.stage().trim();
       handle = attachments.add(object, bytes, isIdle());
     }
     return handle;
@@ -175,7 +173,7 @@ public final class PolledLookupJoin implements AutoCloseable {
 
   /** Safe for any thread. */
   void checkEventBytes(long bytes) {
-    long limit = Math.min(Row.MAX_BYTES, context.plan().limitBytes / 4);
+    long limit = Math.min(Row.MAX_BYTES, context().plan().limitBytes / 4);
     if (bytes < 0 || bytes > limit) {
       throw new IllegalArgumentException(
           "an event of %d bytes is outside the limit of %d (a quarter of the memory budget, and at most %d)"
@@ -224,7 +222,8 @@ public final class PolledLookupJoin implements AutoCloseable {
 
   private void step(int limit, long before) throws IOException {
     long now = lateRows == null ? 0 : System.nanoTime();
-    follow();
+    keeper.follow(input);
+    output.use(versions.newest().schema());
     boolean progress = false;
     if (lateRows != null) {
       lateRows.beginStep(oldestUnanswered());
@@ -241,43 +240,21 @@ public final class PolledLookupJoin implements AutoCloseable {
         streaming && input.isEmpty() && ++batchesWithoutWork < MAX_BATCHES_WITHOUT_WORK;
     if (!canWait && finished < limit) {
       batchesWithoutWork = 0;
-      progress |= stage.work(limit - finished);
+      progress |= keeper.stage().work(limit - finished);
     }
     stalled = !progress;
-    if (progress && context.options().sharesBudget() && !streaming && isIdle()) {
-      stage.trim();
+    if (progress && context().options().sharesBudget() && !streaming && isIdle()) {
+      keeper.stage().trim();
     }
-  }
-
-  /**
-   * Takes on the table's commits, and replaces the stage once it is empty, if they or the planner
-   * call for that.
-   */
-  private void follow() throws IOException {
-    boolean behind = !versions.follow(context);
-    replacing = replacing || behind || (!input.isEmpty() && planner.shouldReplace(stage, input));
-    if (replacing && stage.oldest() == Stage.NO_EVENT) {
-      stage.close();
-      stage = new IndexStage(context.lookup(), overlay); // Safe to close, should the next one fail.
-      Context renewed = versions.renew(context);
-      if (renewed.index() != context.index()) {
-        context = renewed;
-        overlay.use(renewed);
-        planner = new Planner(renewed, overlay);
-      }
-      stage = planner.open();
-      replacing = false;
-    }
-    output.use(versions.newest().schema());
   }
 
   /** Passes input to the stage, and returns whether it took any. */
   private boolean admit(int limit) throws IOException {
-    if (input.isEmpty() || replacing) {
+    if (input.isEmpty() || keeper.isReplacing()) {
       return false;
     }
     int first = input.first;
-    stage.admit(input, first + Math.min(limit, input.count - first));
+    keeper.stage().admit(input, first + Math.min(limit, input.count - first));
     boolean taken = input.first > first;
     if (input.isEmpty()) {
       input.clear();
@@ -293,7 +270,7 @@ public final class PolledLookupJoin implements AutoCloseable {
   public void await(long nanos) {
     checkUsable();
     if (stalled || isIdle()) {
-      context.doorbell().await(lateRows == null ? nanos : lateRows.patience(nanos));
+      context().doorbell().await(lateRows == null ? nanos : lateRows.patience(nanos));
     }
   }
 
@@ -336,7 +313,7 @@ public final class PolledLookupJoin implements AutoCloseable {
   }
 
   private long oldestUnanswered() {
-    return Math.min(stage.oldest(), input.baseNumber + input.first);
+    return Math.min(keeper.stage().oldest(), input.baseNumber + input.first);
   }
 
   /** Shows the events that have not left: in input order, if the join keeps it. */
@@ -359,7 +336,7 @@ public final class PolledLookupJoin implements AutoCloseable {
       if (lateRows != null) {
         lateRows.forEach(visitor);
       }
-      stage.forEachWaiting(visitor);
+      keeper.stage().forEachWaiting(visitor);
       input.forEach(visitor);
     } finally {
       refusal = null;
@@ -368,11 +345,11 @@ public final class PolledLookupJoin implements AutoCloseable {
 
   /** Any thread may ask, and may get slightly old counts. */
   public LookupStats stats() {
-    return new LookupStats(counters, context.account().peakBytes());
+    return new LookupStats(counters, context().account().peakBytes());
   }
 
   Context context() {
-    return context;
+    return keeper.context();
   }
 
   /** Whether the last poll had to wait for a read or a row, and no event has come since. */
@@ -399,7 +376,7 @@ public final class PolledLookupJoin implements AutoCloseable {
     if (!closed) {
       closed = true;
       refusal = "the join is closed";
-      CloseHelper.closeAll(stage, context.lookup(), context.account(), versions);
+      CloseHelper.closeAll(keeper.stage(), context().lookup(), context().account(), versions);
     }
   }
 }
