@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.agrona.DirectBuffer;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -111,7 +112,8 @@ public final class ShardList implements Serializable {
   /** Its errors begin with {@code file}. */
   static ShardList decode(byte[] bytes, String file) throws IOException {
     int end = bytes.length - Integer.BYTES;
-    if (end <= MAGIC.length || !Arrays.equals(bytes, 0, MAGIC.length, MAGIC, 0, MAGIC.length)) {
+    if (end < MAGIC.length + Integer.BYTES
+        || !Arrays.equals(bytes, 0, MAGIC.length, MAGIC, 0, MAGIC.length)) {
       throw new IOException(file + ": not a list of shards");
     } else if (checksum(bytes, end) != ByteBuffer.wrap(bytes).getInt(end)) {
       throw new IOException(file + ": corrupt: its checksum is wrong");
@@ -123,6 +125,15 @@ public final class ShardList implements Serializable {
           "%s: too new: it has format %d, and this Weir reads %d"
               .formatted(file, version, VERSION));
     }
+    try {
+      return read(in);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new IOException(
+          file + ": corrupt: " + Objects.requireNonNullElse(e.getMessage(), "it ends early"), e);
+    }
+  }
+
+  private static ShardList read(DataInputDeserializer in) throws IOException {
     List<Column> columns = new ArrayList<>();
     for (int count = in.readInt(); columns.size() < count; ) {
       String name = in.readUTF();
@@ -139,6 +150,13 @@ public final class ShardList implements Serializable {
     List<Shard> shards = new ArrayList<>();
     for (int count = in.readInt(); shards.size() < count; ) {
       shards.add(Shard.read(in));
+    }
+    if (shardColumns < 1
+        || shardColumns > key.size()
+        || shards.size() > Slots.COUNT
+        || IntStream.range(0, shards.size()).anyMatch(i -> shards.get(i).number() != i)
+        || in.available() > 0) {
+      throw new IOException("its counts do not agree");
     }
     return new ShardList(new Schema(columns, key), shardColumns, shards);
   }

@@ -31,6 +31,9 @@ public final class ShardStore {
   private static final int DIGITS = 8;
   private static final int COPY_BYTES = 256 << 10;
 
+  /** Room for millions of files; what is longer fails its checksum. */
+  private static final int MAX_LIST_BYTES = 64 << 20;
+
   private final Path root;
   private final FileSystem fs;
 
@@ -47,7 +50,11 @@ public final class ShardStore {
     }
     Path file = new Path(root, versions.get(versions.size() - 1));
     try (InputStream in = fs.open(file)) {
-      return Optional.of(ShardList.decode(in.readAllBytes(), file.toString()));
+      ShardList list = ShardList.decode(in.readNBytes(MAX_LIST_BYTES), file.toString());
+      if (list.shards().isEmpty()) {
+        throw new IOException(file + ": corrupt: it lists no shards");
+      }
+      return Optional.of(list);
     }
   }
 

@@ -1,16 +1,21 @@
 package dev.weir.flink.internal.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.weir.KeyBuilder;
 import dev.weir.KeyColumn;
 import dev.weir.KeyType;
 import dev.weir.Schema;
+import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.zip.CRC32C;
 import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Pins what stored tables depend on. The figures were worked out from docs/flink.md. */
 class ShardFormatTest {
@@ -28,8 +33,7 @@ class ShardFormatTest {
     assertThat(new ShardList(two, 2, List.of()).slot(key)).isEqualTo(1328);
   }
 
-  @Test
-  void listHasItsDocumentedBytes() throws Exception {
+  private static byte[] golden() {
     String hex =
         """
         5745495253485244 00000001
@@ -38,7 +42,34 @@ class ShardFormatTest {
         00000001
         00000001 00000000 0005622f302d61 00000001 00086d616e6966657374 0000000000000005 00000006
         1b0bb7be""";
-    byte[] bytes = HexFormat.of().parseHex(hex.replaceAll("\\s", ""));
+    return HexFormat.of().parseHex(hex.replaceAll("\\s", ""));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0, 0, not a list of shards",
+    "11, 2, 'too new: it has format 2, and this Weir reads 1'",
+    "32, 88, corrupt: No enum constant",
+    "40, 2, corrupt: its counts do not agree",
+    "44, 2, corrupt: it ends early",
+    "48, 1, corrupt: its counts do not agree",
+    "62, 47, corrupt: '/anifest' is not the name"
+  })
+  void unreadableListIsRefusedDespiteItsChecksum(int position, byte value, String message) {
+    byte[] bytes = golden();
+    bytes[position] = value;
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, 0, bytes.length - Integer.BYTES);
+    ByteBuffer.wrap(bytes).putInt(bytes.length - Integer.BYTES, (int) crc.getValue());
+
+    assertThatIOException()
+        .isThrownBy(() -> ShardList.decode(bytes, "list"))
+        .withMessageStartingWith("list: " + message);
+  }
+
+  @Test
+  void listHasItsDocumentedBytes() throws Exception {
+    byte[] bytes = golden();
     Schema schema = Schema.of(List.of("id"), ID);
     List<Shard> shards = List.of(new Shard(0, "b/0-a", List.of(new Shard.File("manifest", 5, 6))));
 
