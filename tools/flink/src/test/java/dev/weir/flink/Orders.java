@@ -27,7 +27,10 @@ final class Orders implements MapFunction<Long, Long>, CheckpointedFunction, Che
   /** By checkpoint: the orders that were sent, less those that had reached the {@link Ledger}. */
   static final Map<Long, Long> IN_THE_JOIN = new ConcurrentHashMap<>();
 
-  /** How often the stream is still to fail, each time after a checkpoint with waiting orders. */
+  /**
+   * How often the stream is still to fail, each time after a checkpoint with waiting orders. Below
+   * zero, it only lingers.
+   */
   static final AtomicInteger FAILURES = new AtomicInteger();
 
   static volatile long failedAfter;

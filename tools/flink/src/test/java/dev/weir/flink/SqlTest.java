@@ -1,5 +1,6 @@
 package dev.weir.flink;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.KeyColumn;
@@ -95,21 +96,23 @@ class SqlTest {
   void keysMayBePartialReorderedConstantOrNull(String table, Cluster cluster) throws Exception {
     declare("products", table, COLUMNS);
     declare("texts", table, "region STRING, id STRING, name STRING");
-    String shuffled = "/*+ LOOKUP('table'='p', 'shuffle'='true') */";
-    String oneByOne = "/*+ LOOKUP('table'='p', 'async'='false') */";
+    String retried =
+        "'retry-predicate'='lookup_miss', 'retry-strategy'='fixed_delay', 'fixed-delay'='1ms',"
+            + " 'max-attempts'='2',";
+    String oneByOne = "'async'='false',";
     Map<String, String> expected =
         Map.of(
-            query(shuffled, "p.name, p.price, p.since", "", "p.id = o.id AND p.region = o.region"),
+            query("", "p.name, p.price, p.since", "", "p.id = o.id AND p.region = o.region"),
             "a,kettle,9.50,2026-01-02 b,pan,12.00,2026-01-03 b,pot,null,2026-01-04",
             query(oneByOne, "p.name", "LEFT", "p.region = o.region AND p.id = o.id"),
             "a,kettle b,pan b,pot c,null d,null e,null",
-            query(shuffled, "p.id", "LEFT", "p.region = o.region"),
+            query(retried, "p.id", "LEFT", "p.region = o.region"),
             "a,1 a,2 a,2 b,1 b,2 b,2 c,1 d,null e,1",
-            query(shuffled, "p.name", "", "p.region = 'us' AND p.id = o.id"),
+            query("", "p.name", "", "p.region = 'us' AND p.id = o.id"),
             "a,toaster d,toaster",
             query("", "p.name", "", "p.id = 1 AND p.region = o.region"),
             "a,kettle b,kettle c,toaster e,toaster",
-            query(shuffled, "p.id", "LEFT", "p.region = o.region AND p.name = o.name"),
+            query("", "p.id", "LEFT", "p.region = o.region AND p.name = o.name"),
             "a,1 b,2 c,null d,null e,1",
             query("", "p.name", "", "p.region = o.region AND p.price = 12"),
             "a,pan b,pan",
@@ -150,7 +153,20 @@ class SqlTest {
   }
 
   @Test
+  void onlyATableOfSeveralShardsNeedsTheShuffleHint() {
+    String unhinted = query("", "p.name", "", "p.region = o.region").replaceAll("/\\*.*\\*/", "");
+    declare("products", "by1", COLUMNS);
+    declare("whole", "ordinary", COLUMNS);
+
+    assertThatThrownBy(() -> sql.explainSql(unhinted))
+        .hasStackTraceContaining("has 2 shards, and without a shuffle every task would copy");
+    assertThat(sql.explainSql(unhinted.replace("products", "whole"))).contains("LookupJoin");
+  }
+
+  @Test
   void valueThatItsTypeCannotHoldFailsTheJob(Cluster cluster) throws Exception {
+    // If the source's own task failed, Flink might report a lost message to it as the cause.
+    job.disableOperatorChaining();
     declare("products", "ordinary", "region STRING, price INT");
     write(query("", "p.price", "", "p.region = 'us'"), directory.resolve("out"));
     assertThatThrownBy(() -> cluster.run(job))
@@ -172,7 +188,8 @@ class SqlTest {
             .formatted(name, columns, tables.resolve(table), directory.resolve("local")));
   }
 
-  private static String query(String hint, String columns, String type, String on) {
+  private static String query(String options, String columns, String type, String on) {
+    String hint = "/*+ LOOKUP('table'='p', " + options + " 'shuffle'='true') */";
     return "SELECT %s o.n, %s FROM orders o %s JOIN products FOR SYSTEM_TIME AS OF o.t p ON %s"
         .formatted(hint, columns, type, on);
   }

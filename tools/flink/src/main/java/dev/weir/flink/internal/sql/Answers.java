@@ -48,7 +48,7 @@ final class Answers implements LookupSink {
   }
 
   void fail(Throwable cause) {
-    waiting.values().forEach(request -> request.answer().completeExceptionally(cause));
+    waiting.values().forEach(request -> request.fail(cause));
     waiting.clear();
   }
 }

@@ -20,15 +20,14 @@ final class LookupThread implements AutoCloseable {
   private final Queue<Request> inbox = new ConcurrentLinkedQueue<>();
   private final Answers answers;
   private final Windows windows;
-  private final Thread thread = new Thread(this::run, "weir-lookup");
+  private final Thread thread;
   private volatile boolean closed;
   private volatile @Nullable Throwable failure;
 
   LookupThread(Lookup lookup, Slots slots) throws IOException {
     answers = new Answers(lookup.rows());
     windows = new Windows(lookup.table(), slots, lookup.settings(), answers);
-    thread.setDaemon(true);
-    thread.start();
+    thread = Threads.start("weir-lookup", this::run);
   }
 
   boolean serves(int slot) {
@@ -40,7 +39,7 @@ final class LookupThread implements AutoCloseable {
     LockSupport.unpark(thread);
     Throwable cause = failure;
     if (cause != null) {
-      request.answer().completeExceptionally(cause);
+      request.fail(cause);
     }
   }
 
@@ -53,7 +52,7 @@ final class LookupThread implements AutoCloseable {
       failure = e;
       if (!closed) {
         answers.fail(e);
-        inbox.forEach(request -> request.answer().completeExceptionally(e));
+        inbox.forEach(request -> request.fail(e));
       }
     }
   }

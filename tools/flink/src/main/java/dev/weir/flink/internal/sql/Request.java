@@ -2,6 +2,7 @@ package dev.weir.flink.internal.sql;
 
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.agrona.DirectBuffer;
 import org.apache.flink.table.data.RowData;
@@ -11,4 +12,9 @@ record Request(
     DirectBuffer key,
     int slot,
     Predicate<RowData> filter,
-    CompletableFuture<Collection<RowData>> answer) {}
+    CompletableFuture<Collection<RowData>> answer,
+    Consumer<Throwable> onFailure) {
+  void fail(Throwable cause) {
+    onFailure.accept(cause);
+  }
+}

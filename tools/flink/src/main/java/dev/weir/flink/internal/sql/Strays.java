@@ -3,17 +3,19 @@ package dev.weir.flink.internal.sql;
 import dev.weir.flink.internal.table.JoinSettings;
 import dev.weir.flink.internal.table.Slots;
 import dev.weir.flink.internal.table.Windows;
-import java.time.Duration;
+import dev.weir.internal.Threads;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Answers lookups of other tasks' shards. After a rescale, Flink deals out the lookups that were in
- * flight with no regard to its shuffle. Their shards are copied one at a time, and not kept.
+ * flight with no regard to its shuffle. Their shards are copied one at a time. A copy stays as long
+ * as an ended task's would, as more may follow, one capacity at a time.
  */
 final class Strays implements AutoCloseable {
   /** Within the headroom that each claim of direct memory leaves. */
@@ -21,8 +23,9 @@ final class Strays implements AutoCloseable {
 
   private final Lookup lookup;
   private final Map<Integer, Queue<Request>> byShard = new ConcurrentHashMap<>();
+  private volatile @Nullable Thread thread;
   private final ExecutorService visitor =
-      Executors.newSingleThreadExecutor(work -> new Thread(work, "weir-strays"));
+      Executors.newSingleThreadExecutor(work -> thread = new Thread(work, "weir-strays"));
 
   Strays(Lookup lookup) {
     this.lookup = lookup;
@@ -42,7 +45,7 @@ final class Strays implements AutoCloseable {
     JoinSettings own = lookup.settings();
     JoinSettings brief =
         new JoinSettings(
-            own.type(), false, MEMORY_BYTES, own.io(), own.localDirectory(), Duration.ZERO);
+            own.type(), false, MEMORY_BYTES, own.io(), own.localDirectory(), own.retention());
     Slots slots = Slots.ownedBy(shard, lookup.table().shards());
     Answers answers = new Answers(lookup.rows());
     try (Windows windows = new Windows(lookup.table(), slots, brief, answers)) {
@@ -55,7 +58,7 @@ final class Strays implements AutoCloseable {
     } catch (Throwable e) {
       answers.fail(e);
       for (Request next; (next = requests.poll()) != null; ) {
-        next.answer().completeExceptionally(e);
+        next.fail(e);
       }
     }
   }
@@ -63,5 +66,9 @@ final class Strays implements AutoCloseable {
   @Override
   public void close() {
     visitor.shutdownNow();
+    Thread started = thread;
+    if (started != null) {
+      Threads.join(started);
+    }
   }
 }

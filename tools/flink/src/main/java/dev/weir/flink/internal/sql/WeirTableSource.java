@@ -7,6 +7,7 @@ import dev.weir.flink.internal.table.TableVersion;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsLookupCustomShuffle;
@@ -40,13 +41,18 @@ final class WeirTableSource
   public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
     int[] fields = Arrays.stream(context.getKeys()).mapToInt(path -> path[0]).toArray();
     condition = new Condition(table, rows.type(), fields);
-    boolean shuffled = context.preferCustomShuffle() && table.isSharded();
-    return new Functions(new Lookup(table, settings, condition, rows, shuffled));
+    if (table.shards() > 1 && !context.preferCustomShuffle()) {
+      throw new ValidationException(
+          ("%s has %d shards, and without a shuffle every task would copy them all: add the hint"
+                  + " /*+ LOOKUP('table'='<its name or alias>', 'shuffle'='true') */")
+              .formatted(table.path(), table.shards()));
+    }
+    return new Functions(new Lookup(table, settings, condition, rows));
   }
 
   @Override
   public Optional<InputDataPartitioner> getPartitioner() {
-    return table.isSharded()
+    return table.shards() > 1
         ? Optional.of(new BySlot(table, Objects.requireNonNull(condition)))
         : Optional.empty();
   }

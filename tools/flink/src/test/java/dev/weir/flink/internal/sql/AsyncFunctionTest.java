@@ -17,11 +17,14 @@ import dev.weir.flink.internal.table.Slots;
 import dev.weir.flink.internal.table.TableVersion;
 import dev.weir.join.JoinType;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.TaskInfoImpl;
 import org.apache.flink.table.data.GenericRowData;
@@ -29,26 +32,31 @@ import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.FileUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The first of three tasks, with a table of squares in three shards. */
 @Timeout(30)
 class AsyncFunctionTest {
   private static final int SHARDS = 3;
   private static final int ROWS = 200;
+  private static final String FAILURE = "'no number' in column square";
   private static final Schema SCHEMA =
       Schema.of(List.of("n", "square"), new KeyColumn("n", KeyType.INT));
   private static final ShardList LAYOUT = new ShardList(SCHEMA, 1, List.of());
 
   @TempDir Path directory;
+  private TableVersion table;
   private WeirAsyncFunction function;
 
   @BeforeEach
-  void open() throws IOException {
+  void build() throws IOException {
     String path = directory.resolve("table").toString();
     ShardStore store = new ShardStore(path);
     List<Shard> shards = new ArrayList<>();
@@ -65,17 +73,20 @@ class AsyncFunctionTest {
       shards.add(store.upload(draft, "build", shard));
     }
     store.publish("build", new ShardList(SCHEMA, 1, shards));
-    TableVersion table = TableVersion.find(path);
+    table = TableVersion.find(path);
+    open(Duration.ZERO, Files.createDirectory(directory.resolve("local")).toString());
+  }
+
+  private void open(Duration retention, String local) throws IOException {
     RowType columns =
         RowType.of(
             new LogicalType[] {new BigIntType(), new BigIntType()}, new String[] {"n", "square"});
-    // Outside the test's directory, as a stray's copy may be deleted just after its answer.
     JoinSettings settings =
-        new JoinSettings(JoinType.INNER, false, 4 << 20, IoMode.AUTO, "", Duration.ZERO);
+        new JoinSettings(JoinType.INNER, false, 4 << 20, IoMode.AUTO, local, retention);
     Condition condition = new Condition(table, columns, new int[] {0});
     function =
         new WeirAsyncFunction(
-            new Lookup(table, settings, condition, new RowReader(table, columns), true));
+            new Lookup(table, settings, condition, new RowReader(table, columns)));
     function.open(
         new FunctionContext(null) {
           @Override
@@ -86,8 +97,9 @@ class AsyncFunctionTest {
   }
 
   @AfterEach
-  void close() {
+  void closingLeavesNoCopy() {
     function.close();
+    assertThat(directory.resolve("local")).isEmptyDirectory();
   }
 
   @Test
@@ -103,11 +115,62 @@ class AsyncFunctionTest {
   }
 
   @Test
-  void failureReachesItsLookupAndLaterOnesInsteadOfATimeout() {
-    for (long n = -20; n < 0; n++) {
-      var answer = function.asyncLookup(GenericRowData.of(n));
-      assertThatThrownBy(answer::join).hasMessageContaining("'no number' in column square");
+  void retriesMayComeFromOtherThreads() {
+    List<CompletableFuture<Void>> threads = new ArrayList<>();
+    for (long n : LongStream.range(0, ROWS).filter(n -> shardOf(n) == 0).limit(4).toArray()) {
+      Runnable lookUp =
+          () ->
+              Stream.generate(() -> function.asyncLookup(GenericRowData.of(n)))
+                  .limit(30_000)
+                  .toList()
+                  .forEach(
+                      rows ->
+                          assertThat(rows.join()).isEqualTo(List.of(GenericRowData.of(n, n * n))));
+      threads.add(CompletableFuture.runAsync(lookUp, work -> new Thread(work).start()));
     }
+    threads.forEach(CompletableFuture::join);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void failureReachesItsLookupAndLaterOnesInsteadOfATimeout(int shard) {
+    assertThatThrownBy(function.asyncLookup(badRowOf(shard))::join).hasMessageContaining(FAILURE);
+    assertThatThrownBy(() -> function.asyncLookup(GenericRowData.of(1L)))
+        .hasMessageContaining(FAILURE);
+  }
+
+  /** Flink would pass a failed answer on as a miss. */
+  @Test
+  void failedRetryIsNeverAnsweredButFailsTheTask() {
+    List<CompletableFuture<?>> retries = new ArrayList<>();
+    CompletableFuture.runAsync(() -> retries.add(function.asyncLookup(badRowOf(0)))).join();
+
+    assertThatThrownBy(
+            () -> {
+              while (!Thread.interrupted()) {
+                function.asyncLookup(GenericRowData.of(1L)).join();
+              }
+            })
+        .hasMessageContaining(FAILURE);
+    assertThat(retries).singleElement().matches(retry -> !retry.isDone());
+  }
+
+  @Test
+  void straysShardIsCopiedOnceWhileItIsRetained() throws IOException {
+    function.close();
+    open(Duration.ofMinutes(1), "");
+    long[] strays = LongStream.range(0, ROWS).filter(n -> shardOf(n) == 1).toArray();
+    assertThat(function.asyncLookup(GenericRowData.of(strays[0])).join()).hasSize(1);
+    function.close();
+    FileUtils.deleteDirectory(directory.resolve("table").toFile());
+
+    open(Duration.ZERO, "");
+    assertThat(function.asyncLookup(GenericRowData.of(strays[1])).join()).hasSize(1);
+  }
+
+  private static GenericRowData badRowOf(int shard) {
+    return GenericRowData.of(
+        LongStream.range(-ROWS, 0).filter(n -> shardOf(n) == shard).findFirst().orElseThrow());
   }
 
   private static int shardOf(long n) {
