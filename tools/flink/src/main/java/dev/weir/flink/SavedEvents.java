@@ -129,8 +129,11 @@ final class SavedEvents<E> {
 
   private TypeSerializerSnapshot<E> readHeader(byte[] saved, ClassLoader classes) throws Exception {
     DataInputDeserializer in = new DataInputDeserializer(saved);
-    if (in.readInt() != FORMAT) {
-      throw new StateMigrationException("a later version of Weir wrote this checkpoint");
+    int format = in.readInt();
+    if (format != FORMAT) {
+      throw new StateMigrationException(
+          "the checkpoint is too new: it has format %d, and this Weir reads %d"
+              .formatted(format, FORMAT));
     }
     String routing = in.readUTF();
     if (!routing.equals(routing())) {

@@ -5,9 +5,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.flink.api.common.JobExecutionResult;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.testutils.CommonTestUtils;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.FileUtils;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -75,6 +78,16 @@ final class Cluster implements AutoCloseable {
 
   JobExecutionResult run(StreamExecutionEnvironment job) throws Exception {
     return flink.executeJobBlocking(job.getStreamGraph().getJobGraph());
+  }
+
+  /** Stops a job, without draining it, once it has run for a moment. Returns its savepoint. */
+  String stop(StreamExecutionEnvironment job, Path savepoints) throws Exception {
+    JobID id = flink.submitJob(job.getStreamGraph().getJobGraph()).get().getJobID();
+    CommonTestUtils.waitForAllTaskRunning(flink, id, false);
+    Thread.sleep(300);
+    return flink
+        .stopWithSavepoint(id, savepoints.toString(), false, SavepointFormatType.CANONICAL)
+        .get();
   }
 
   @Override

@@ -261,18 +261,10 @@ class JoinOperatorTest {
                 tasks,
                 task)
             : new OneInputStreamOperatorTestHarness<>(operator, Slots.COUNT, tasks, task);
-    harness
-        .getStreamConfig()
-        .setupNetworkInputs(events.createSerializer(new SerializerConfigImpl()));
-    harness.getStreamConfig().serializeAllConfigs();
-    try {
-      harness.setup(StringSerializer.INSTANCE);
-      harness.initializeState(state);
-      harness.open();
-    } catch (Exception e) {
-      harness.getOperator().close();
-      throw e;
-    }
-    return harness;
+    return Tasks.start(
+        harness,
+        events.createSerializer(new SerializerConfigImpl()),
+        StringSerializer.INSTANCE,
+        state);
   }
 }

@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,18 +31,22 @@ class RecoveryTest {
   /** The job fails and restarts, fails for good, and goes on with another number of tasks. */
   @ParameterizedTest
   @CsvSource({
-    "unordered, true, 2, 3",
-    "ordered, true, 4, 2",
-    "unordered, false, 3, 2",
-    "sql, true, 2, 3",
-    "sql, false, 3, 2"
+    "unordered, true, 2, 3, false",
+    "unordered, true, 3, 2, true",
+    "ordered, true, 4, 2, false",
+    "ordered, false, 2, 3, true",
+    "unordered, false, 3, 2, false",
+    "sql, true, 2, 3, true",
+    "sql, false, 3, 2, false"
   })
   void resultsEqualTheEmbeddedJoinsThroughAFailureAndARescale(
-      String form, boolean sharded, int before, int after, Cluster cluster) throws Exception {
+      String form, boolean sharded, int before, int after, boolean unaligned, Cluster cluster)
+      throws Exception {
     Path table = cluster.table(sharded);
     Map<String, String> settings = new HashMap<>();
     settings.put("execution.checkpointing.interval", "50 ms");
     settings.put("execution.checkpointing.dir", directory.resolve("state").toUri().toString());
+    settings.put("execution.checkpointing.unaligned.enabled", String.valueOf(unaligned));
     settings.put("execution.checkpointing.num-retained", "1000");
     settings.put(
         "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION");
@@ -63,10 +69,34 @@ class RecoveryTest {
         .isEqualTo(Shop.expected(cluster.ordinary, JoinType.LEFT, Orders.COUNT));
   }
 
+  @Test
+  void jobThatIsStoppedWithASavepointGoesOnWithMoreTasks(Cluster cluster) throws Exception {
+    Orders.FAILURES.set(-1);
+    String savepoint =
+        cluster.stop(job("unordered", cluster.sharded, 2, Map.of()), directory.resolve("state"));
+    Orders.FAILURES.set(0);
+    cluster.run(
+        job("unordered", cluster.sharded, 3, Map.of("execution.state-recovery.path", savepoint)));
+
+    assertThat(Ledger.read(directory.resolve("out")))
+        .isEqualTo(Shop.expected(cluster.ordinary, JoinType.LEFT, Orders.COUNT));
+  }
+
+  @AfterEach
+  void noThreadCopyOrMappingIsLeft() throws IOException {
+    assertThat(Thread.getAllStackTraces().keySet())
+        .noneMatch(thread -> thread.getName().startsWith("weir-"));
+    assertThat(Files.createDirectories(directory.resolve("local"))).isEmptyDirectory();
+    Path maps = Path.of("/proc/self/maps");
+    if (Files.exists(maps)) {
+      assertThat(Files.readAllLines(maps)).noneMatch(map -> map.contains(directory.toString()));
+    }
+  }
+
   private StreamExecutionEnvironment job(
       String form, Path table, int tasks, Map<String, String> settings) throws IOException {
     StreamExecutionEnvironment job = Cluster.job(tasks, settings);
-    DataStream<Long> orders = Orders.stream(job, () -> Orders.FAILURES.get() > 0);
+    DataStream<Long> orders = Orders.stream(job, () -> Orders.FAILURES.get() != 0);
     Path local = directory.resolve("local");
     Ledger.write(
         form.equals("sql")
