@@ -30,6 +30,7 @@ final class ChainStep implements LookupSink, AutoCloseable {
       MemoryBudget budget,
       Tickets tickets,
       Counters counters,
+      DirectBuffer tag,
       LookupChain.Sink sink) {}
 
   /** A tuple with several keys. It is kept once, and each key's payload is its inverted handle. */
@@ -180,14 +181,20 @@ final class ChainStep implements LookupSink, AutoCloseable {
     if (goesOn && (!matched || type == JoinType.SEMI)) {
       pass(tuple, offset, length, null);
     } else if (!goesOn && chain.ordered && next != null) {
-      TupleLayout.begin(out, TupleLayout.event(tuple, offset, views[0]));
+      TupleLayout.begin(out, show(tuple, offset), chain.tag);
       TupleLayout.setGhost(out, ticket);
       next.readKeys(out);
       next.enter(out);
     }
     if (chain.tickets.removeTuple(ticket)) {
-      finish(TupleLayout.event(tuple, offset, views[0]), chain.tickets.close(ticket));
+      finish(show(tuple, offset), ticket);
     }
+  }
+
+  /** Returns a tuple's event, and makes its tag the chain's. */
+  private Row show(DirectBuffer tuple, int offset) {
+    TupleLayout.tag(tuple, offset, chain.tag);
+    return TupleLayout.event(tuple, offset, views[0]);
   }
 
   private boolean keepsUnmatched() {
@@ -199,18 +206,39 @@ final class ChainStep implements LookupSink, AutoCloseable {
     if (next == null) {
       TupleLayout.read(tuple, offset, views, rowsOut);
       rowsOut[views.length] = row;
+      TupleLayout.tag(tuple, offset, chain.tag);
       chain.sink.result(rowsOut);
       chain.counters.results++;
     } else {
       out.clear();
       out.put(tuple, offset, length);
       TupleLayout.append(out, row);
-      next.readKeys(out);
+      try {
+        next.readKeys(out);
+      } catch (IllegalArgumentException badKeyOrTooLong) {
+        reject(tuple, offset, badKeyOrTooLong);
+        return;
+      }
       next.enter(out);
     }
   }
 
-  private void finish(Row event, int unmatchedSteps) throws IOException {
+  private void reject(DirectBuffer tuple, int offset, IllegalArgumentException cause)
+      throws IOException {
+    int ticket = TupleLayout.ticket(tuple, offset);
+    if (!chain.tickets.isRejected(ticket)) {
+      chain.tickets.reject(ticket);
+      chain.sink.rejected(show(tuple, offset), cause);
+    }
+  }
+
+  private void finish(Row event, int ticket) throws IOException {
+    boolean rejected = chain.tickets.isRejected(ticket);
+    int unmatchedSteps = chain.tickets.close(ticket);
+    if (rejected) {
+      chain.counters.events--;
+      return;
+    }
     chain.sink.done(event, unmatchedSteps);
     if (unmatchedSteps == 0) {
       chain.counters.matched++;

@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.agrona.CloseHelper;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +35,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>Like a {@link PolledLookupJoin}, it is driven by its caller, one thread at a time, and its
- * callbacks must not call back. A failed read or an exception from the sink or from a later step's
- * keys stops it; an {@link IllegalArgumentException} then comes as a {@link JoinFailedException}.
+ * callbacks must not call back, except for {@link #tag}. A failed read or an exception from the
+ * sink stops it; an {@link IllegalArgumentException} then comes as a {@link JoinFailedException}.
  */
 public final class LookupChain implements AutoCloseable {
   /** The most steps that a chain may have. */
@@ -51,6 +53,9 @@ public final class LookupChain implements AutoCloseable {
   private final Tickets tickets;
   private final List<ChainStep> steps = new ArrayList<>();
   private final ByteSink tuple = new ByteSink(256);
+  private final DirectBuffer noTag = new UnsafeBuffer(new byte[0]);
+  private final DirectBuffer tag = new UnsafeBuffer(new byte[0]);
+  private final ChainBarriers barriers = new ChainBarriers(steps);
 
   /** Finds an event's keys for one step. */
   @FunctionalInterface
@@ -76,12 +81,22 @@ public final class LookupChain implements AutoCloseable {
     void result(@Nullable Row[] rows) throws IOException;
 
     /**
-     * The event has left the chain. Called once for every event, after all its results.
+     * The event has left the chain. Called once for every event that is not rejected, after all its
+     * results.
      *
      * @param unmatchedSteps bit {@code i} is set if the event reached step {@code i}, counted from
      *     0, and nothing there matched it
      */
     default void done(Row event, int unmatchedSteps) throws IOException {}
+
+    /**
+     * A step after the first could not take the event, as a key was bad or its rows so far were too
+     * long. By default that stops the chain. If this returns, the event is left out of the counts;
+     * it still gives the results of any other rows that it had matched. Called once at most.
+     */
+    default void rejected(Row event, IllegalArgumentException cause) throws IOException {
+      throw cause;
+    }
   }
 
   private LookupChain(Builder options, Sink sink) throws IOException {
@@ -89,7 +104,7 @@ public final class LookupChain implements AutoCloseable {
     ChainPlan plan = new ChainPlan(options.memoryBytes, options.joins);
     tickets = new Tickets(budget, plan.ticketBytes());
     ChainStep.Shared shared =
-        new ChainStep.Shared(options.ordered, budget, tickets, counters, sink);
+        new ChainStep.Shared(options.ordered, budget, tickets, counters, tag, sink);
     try {
       for (int i = options.joins.size() - 1; i >= 0; i--) {
         ChainStep next = steps.isEmpty() ? null : steps.get(0);
@@ -114,11 +129,19 @@ public final class LookupChain implements AutoCloseable {
    *     BadKeyException} from the first step's keys; the event was not taken, and the chain goes on
    */
   public boolean offer(Row event) throws IOException {
+    return offer(event, noTag);
+  }
+
+  /**
+   * As {@link #offer(Row)}, and keeps a copy of {@code tag} with the event, such as where it came
+   * from.
+   */
+  public boolean offer(Row event, DirectBuffer tag) throws IOException {
     ChainStep first = steps.get(0);
     if (tickets.isFull() || first.join().isInputFull()) {
       return false;
     }
-    TupleLayout.begin(tuple, event);
+    TupleLayout.begin(tuple, event, tag);
     first.readKeys(tuple);
     TupleLayout.setTicket(tuple, tickets.open());
     counters.events++;
@@ -127,6 +150,11 @@ public final class LookupChain implements AutoCloseable {
       pollLaterSteps(Integer.MAX_VALUE);
     }
     return true;
+  }
+
+  /** For the sink: the tag of the event that it is given, valid during that call. */
+  public DirectBuffer tag() {
+    return tag;
   }
 
   /**
@@ -195,6 +223,19 @@ public final class LookupChain implements AutoCloseable {
     return counters.finished() == counters.events;
   }
 
+  /** Marks this point in the input, for {@link #hasPassed}. Input may go on meanwhile. */
+  public long barrier() {
+    return barriers.add();
+  }
+
+  /**
+   * Whether every event before the barrier has left. It may say so late, as a barrier moves from
+   * step to step only when this is asked.
+   */
+  public boolean hasPassed(long barrier) {
+    return barriers.hasPassed(barrier);
+  }
+
   /** The whole chain's counts. An event is unmatched if it was so in any step. */
   public LookupStats stats() {
     List<LookupStats> parts = steps.stream().map(step -> step.join().stats()).toList();
@@ -226,6 +267,11 @@ public final class LookupChain implements AutoCloseable {
       this.keys.add(Objects.requireNonNull(keys));
       joins.add(Objects.requireNonNull(join));
       return this;
+    }
+
+    /** How many steps it has. */
+    public int steps() {
+      return joins.size();
     }
 
     /**

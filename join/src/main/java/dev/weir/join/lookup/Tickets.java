@@ -17,6 +17,9 @@ final class Tickets {
   private static final int CHUNK_BYTES = CHUNK_TICKETS * FIELDS * Integer.BYTES;
   private static final int NONE = -1;
 
+  /** A bit beside the count of tuples. */
+  private static final int REJECTED = 1 << 30;
+
   private final MemoryBudget budget;
   private final int[][] chunks;
   private int issued;
@@ -63,7 +66,15 @@ final class Tickets {
 
   /** Returns whether that was the event's last. */
   boolean removeTuple(int ticket) {
-    return --chunk(ticket)[at(ticket) + TUPLES] == 0;
+    return (--chunk(ticket)[at(ticket) + TUPLES] & ~REJECTED) == 0;
+  }
+
+  void reject(int ticket) {
+    chunk(ticket)[at(ticket) + TUPLES] |= REJECTED;
+  }
+
+  boolean isRejected(int ticket) {
+    return (chunk(ticket)[at(ticket) + TUPLES] & REJECTED) != 0;
   }
 
   /** Frees a ticket, and returns the steps that matched none of its tuples that reached them. */

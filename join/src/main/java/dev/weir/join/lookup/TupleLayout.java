@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * i32     the event's ticket; bit 30 marks a ghost
+ * varint  the length of the event's tag
+ * bytes   the tag
  * varint  length + 1, or 0 for no row   } the event, and then
  * bytes   the row                       } one for each step
  * </pre>
@@ -27,9 +29,13 @@ final class TupleLayout {
   private TupleLayout() {}
 
   /** Sets {@code to} to a tuple of one event, without its ticket. */
-  static void begin(ByteSink to, Row event) {
+  static void begin(ByteSink to, Row event, DirectBuffer tag) {
     to.clear();
     to.buffer().putInt(to.claim(Integer.BYTES), 0);
+    to.putVarint(tag.capacity());
+    if (tag.capacity() > 0) {
+      to.put(tag, 0, tag.capacity());
+    }
     append(to, event);
   }
 
@@ -57,13 +63,27 @@ final class TupleLayout {
   }
 
   static Row event(DirectBuffer tuple, int offset, Row view) {
-    int field = Varint.get(tuple, offset + Integer.BYTES);
-    return view.wrap(tuple, offset + Integer.BYTES + Varint.size(field), field - 1);
+    int at = rowsOffset(tuple, offset);
+    int field = Varint.get(tuple, at);
+    return view.wrap(tuple, at + Varint.size(field), field - 1);
+  }
+
+  static DirectBuffer tag(DirectBuffer tuple, int offset, DirectBuffer view) {
+    int length = Varint.get(tuple, offset + Integer.BYTES);
+    if (length > 0 || view.capacity() > 0) {
+      view.wrap(tuple, offset + Integer.BYTES + Varint.size(length), length);
+    }
+    return view;
+  }
+
+  private static int rowsOffset(DirectBuffer tuple, int offset) {
+    int tagLength = Varint.get(tuple, offset + Integer.BYTES);
+    return offset + Integer.BYTES + Varint.size(tagLength) + tagLength;
   }
 
   /** Sets the first of {@code rows} each to its view of a tuple's row, or to null. */
   static void read(DirectBuffer tuple, int offset, Row[] views, @Nullable Row[] rows) {
-    int at = offset + Integer.BYTES;
+    int at = rowsOffset(tuple, offset);
     for (int i = 0; i < views.length; i++) {
       int field = Varint.get(tuple, at);
       at += Varint.size(field);

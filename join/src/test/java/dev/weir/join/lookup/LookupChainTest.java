@@ -1,5 +1,6 @@
 package dev.weir.join.lookup;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,12 +16,15 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -132,6 +136,9 @@ class LookupChainTest {
 
     List<String> output = new ArrayList<>();
     Map<String, List<String>> byEvent = new HashMap<>();
+    LookupChain[] running = new LookupChain[1];
+    BitSet done = new BitSet();
+    Map<Long, Integer> eventsBefore = new HashMap<>();
     LookupChain.Sink sink =
         new LookupChain.Sink() {
           @Override
@@ -142,9 +149,13 @@ class LookupChainTest {
           @Override
           public void done(Row event, int unmatchedSteps) {
             note(event, "done " + unmatchedSteps);
+            done.set(Integer.parseInt(event.text(0)));
           }
 
           private void note(Row event, String line) {
+            DirectBuffer tag = running[0].tag();
+            assertThat(tag.getStringWithoutLengthAscii(0, tag.capacity()))
+                .isEqualTo(tagOf(event.text(0)));
             output.add(line);
             byEvent.computeIfAbsent(event.text(0), id -> new ArrayList<>()).add(line);
           }
@@ -152,17 +163,31 @@ class LookupChainTest {
     List<String> all = new ArrayList<>();
     List<List<String>> expected = new ArrayList<>();
     try (LookupChain chain = builder.memoryBytes(budget).polled(sink)) {
+      running[0] = chain;
       for (int i = 0; i < 1500; i++) {
         List<String> event = List.of("" + i, keys() + (i % 200 == 0 ? " ".repeat(2000) : ""));
         expected.add(expected(event, steps));
         all.addAll(expected.get(i));
-        chain.put(new RowBuilder().add(event.get(0)).add(event.get(1)).row());
+        Row row = new RowBuilder().add(event.get(0)).add(event.get(1)).row();
+        while (!chain.offer(row, new UnsafeBuffer(tagOf(event.get(0)).getBytes(US_ASCII)))) {
+          chain.poll(50);
+          chain.await(1_000_000);
+        }
+        if (i % 100 == 99) {
+          eventsBefore.put(chain.barrier(), i + 1);
+        }
+        for (Map.Entry<Long, Integer> barrier : eventsBefore.entrySet()) {
+          if (done.nextClearBit(0) < barrier.getValue()) {
+            assertThat(chain.hasPassed(barrier.getKey())).isFalse();
+          }
+        }
       }
       while (seed % 3 == 0 && !chain.isIdle()) {
         chain.poll(7);
         chain.await(1_000_000_000);
       }
       chain.drain();
+      assertThat(eventsBefore.keySet()).allMatch(chain::hasPassed);
       LookupStats stats = chain.stats();
       assertThat(stats.waiting()).isZero();
       assertThat(stats.matched()).isEqualTo(all.stream().filter("done 0"::equals).count());
@@ -176,6 +201,32 @@ class LookupChainTest {
           .isEqualTo(expected.get(i).stream().sorted().toList());
     }
     assertThat(!ordered || output.equals(all)).as("input order").isTrue();
+  }
+
+  private static String tagOf(String id) {
+    return id.endsWith("7") ? "" : "tag of " + id;
+  }
+
+  @Test
+  void barrierPassesWhileInputGoesOn() throws IOException {
+    master(0);
+    LookupChain.Builder builder = LookupChain.builder().ordered(false);
+    for (int i = 0; i < 2; i++) {
+      builder.then(
+          LookupJoin.against(tables.get(0)).type(JoinType.LEFT).strategy(Strategy.HYBRID),
+          keysOfRow(0));
+    }
+    try (LookupChain chain = builder.polled(rows -> {})) {
+      chain.put(new RowBuilder().add("0").add("1 2").row());
+      long barrier = chain.barrier();
+      assertThat(chain.hasPassed(barrier)).isFalse();
+      while (!chain.hasPassed(barrier)) {
+        chain.poll(100);
+        chain.await(1_000_000);
+        chain.put(new RowBuilder().add("1").add("" + random.nextInt(IDS)).row());
+      }
+      assertThat(chain.isIdle()).isFalse();
+    }
   }
 
   @Test
