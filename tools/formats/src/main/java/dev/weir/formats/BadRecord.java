@@ -9,7 +9,7 @@ import java.nio.charset.StandardCharsets;
  * A record that cannot be used.
  *
  * @param source the {@linkplain Source#name source's name}
- * @param line where it began, as in {@link RecordBatch#line}
+ * @param line where it began, as in {@link RecordBatch#line}; for a message, its offset
  * @param text the record, without its line ending
  */
 public record BadRecord(String source, long line, String reason, String text) {
@@ -29,6 +29,6 @@ public record BadRecord(String source, long line, String reason, String text) {
       writer.finish();
     }
     String written = text.toString(StandardCharsets.UTF_8);
-    return new BadRecord(reader.name(), line, reason, written.substring(0, written.length() - 1));
+    return new BadRecord(reader.part(), line, reason, written.substring(0, written.length() - 1));
   }
 }

@@ -7,6 +7,10 @@ public final class BadRecordException extends IOException {
   private static final long serialVersionUID = 1;
 
   public BadRecordException(BadRecord record) {
-    super(record.source() + ", line " + record.line() + ": " + record.reason());
+    super(record.source() + ", " + unit(record) + " " + record.line() + ": " + record.reason());
+  }
+
+  private static String unit(BadRecord record) {
+    return record.source().startsWith("kafka://") ? "offset" : "line";
   }
 }

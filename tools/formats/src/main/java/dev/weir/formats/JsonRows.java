@@ -2,6 +2,7 @@ package dev.weir.formats;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import dev.weir.Column;
 import dev.weir.Row;
 import dev.weir.RowBuilder;
@@ -41,10 +42,30 @@ final class JsonRows {
   /** Adds an object to the batch and returns null, or returns why not and changes nothing. */
   @Nullable String add(byte[] bytes, int offset, int length, long line, RecordBatch batch)
       throws IOException {
+    return add(bytes, offset, length, line, batch, false);
+  }
+
+  /** The same for bytes that may hold anything, and whose passing of a limit costs no others. */
+  @Nullable String addMessage(byte[] bytes, long line, RecordBatch batch) throws IOException {
+    return add(bytes, 0, bytes.length, line, batch, true);
+  }
+
+  private @Nullable String add(
+      byte[] bytes, int offset, int length, long line, RecordBatch batch, boolean message)
+      throws IOException {
     int known = columns.size();
     String problem;
     try (JsonParser parser = json.parse(bytes, offset, length)) {
-      problem = readFields(parser, line);
+      boolean object = parser.nextToken() == JsonToken.START_OBJECT;
+      problem = object ? readFields(parser, line) : "a message must be a JSON object";
+      if (message && problem == null && parser.nextToken() != null) {
+        problem = "a message must be one JSON object, with nothing after it";
+      }
+    } catch (Limits.Passed e) {
+      if (!message) {
+        throw e;
+      }
+      problem = "the messages have more fields than the limit of " + Limits.COLUMNS;
     } catch (JsonProcessingException e) {
       problem = "broken JSON: " + plain(String.valueOf(e.getOriginalMessage()));
     }
@@ -71,7 +92,6 @@ final class JsonRows {
     values.reset();
     Arrays.fill(ends, 0, width, 0);
     width = 0;
-    parser.nextToken();
     int end = 0;
     for (String name; (name = parser.nextFieldName()) != null; ) {
       int column = position(name, line);
@@ -88,7 +108,8 @@ final class JsonRows {
     return null;
   }
 
-  private int position(String name, long line) throws IOException {
+  /** Where a field lies, which becomes a column if it is new. */
+  int position(String name, long line) throws IOException {
     Integer known = positions.get(name);
     if (known != null) {
       return known;

@@ -4,6 +4,8 @@ import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -62,6 +64,41 @@ public final class OutputFile implements Closeable {
     // Appending, because ext4 writes a file that was opened with truncation out inside close().
     OutputStream stream = new FileOutputStream(temporary.toFile(), true);
     return new OutputFile(target, temporary, Compression.apply(file.toString(), stream));
+  }
+
+  /**
+   * Starts to add lines to a file, which is made if it is missing and is never replaced. A last
+   * line that a crash has cut short is ended first.
+   */
+  public static OutputFile append(Path file) throws IOException {
+    if (!Compression.withoutExtension(file.toString()).equals(file.toString())) {
+      throw new IllegalArgumentException(file + " must grow in place, so it cannot be compressed");
+    } else if (!Files.isRegularFile(file) || isDescriptor(file.toAbsolutePath())) {
+      OutputFile made = create(file);
+      if (made.isPending()) {
+        made.publish();
+        try (FileChannel directory = FileChannel.open(made.target.resolveSibling("."))) {
+          directory.force(true);
+        }
+      }
+      return made;
+    }
+    try (RandomAccessFile old = new RandomAccessFile(file.toFile(), "rw")) {
+      if (old.length() > 0) {
+        old.seek(old.length() - 1);
+        if (old.read() != '\n') {
+          old.write('\n');
+        }
+      }
+    }
+    return new OutputFile(file, null, new FileOutputStream(file.toFile(), true));
+  }
+
+  /** Returns once what was {@linkplain #append appended} is on the disk, if it goes to one. */
+  public void sync() throws IOException {
+    if (stream instanceof FileOutputStream file && Files.isRegularFile(target)) {
+      file.getFD().sync();
+    }
   }
 
   /** An open descriptor may lead to a regular file, which the shell holds and we must not swap. */

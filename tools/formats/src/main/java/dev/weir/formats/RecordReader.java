@@ -42,6 +42,11 @@ public interface RecordReader extends Closeable {
    */
   boolean read(RecordBatch batch) throws IOException;
 
+  /** Within what the last batch's lines are counted: the source, or a part such as a partition. */
+  default String part() {
+    return name();
+  }
+
   /** Whether {@link #read} is known not to wait for a producer. If not, flush output first. */
   default boolean ready() {
     return false;

@@ -10,10 +10,17 @@ import java.util.List;
 public final class Rejects implements BadRecordHandler {
   private final RecordWriter writer;
   private final RowBuilder row = new RowBuilder();
+  private final int maxChars;
   private long count;
 
   /** Writes to a stream, which stays the caller's to close. */
   public Rejects(OutputStream out, WriteOptions options) throws IOException {
+    this(out, options, Integer.MAX_VALUE);
+  }
+
+  /** For a stream that takes no long lines: a record's text is cut after so many characters. */
+  public Rejects(OutputStream out, WriteOptions options, int maxChars) throws IOException {
+    this.maxChars = maxChars;
     List<Column> columns =
         List.of(
             new Column("source"),
@@ -25,9 +32,18 @@ public final class Rejects implements BadRecordHandler {
 
   @Override
   public synchronized void handle(BadRecord record) throws IOException {
-    row.reset().add(record.source()).add(record.line()).add(record.reason()).add(record.text());
+    row.reset().add(record.source()).add(record.line());
+    row.add(cut(record.reason())).add(cut(record.text()));
     writer.write(row.row());
     count++;
+  }
+
+  private String cut(String text) {
+    if (text.length() <= maxChars) {
+      return text;
+    }
+    int end = Character.isLowSurrogate(text.charAt(maxChars)) ? maxChars - 1 : maxChars;
+    return text.substring(0, end) + "...";
   }
 
   public synchronized long count() {

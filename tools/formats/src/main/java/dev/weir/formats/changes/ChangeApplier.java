@@ -9,6 +9,7 @@ import dev.weir.formats.RecordReader;
 import dev.weir.formats.Spellings;
 import dev.weir.formats.UnknownColumnException;
 import java.io.IOException;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -138,6 +139,18 @@ public final class ChangeApplier {
      */
     public ChangeApplier from(RecordReader reader) throws IOException {
       return new ChangeApplier(this, reader);
+    }
+
+    /**
+     * Begins for changes that come as keyed messages. Bad ones are its caller's to handle.
+     *
+     * @param source what notices call their source
+     */
+    public MessageApplier fromMessages(String source, List<String> nullMarkers) {
+      Consumer<String> listener = notices;
+      Target target =
+          new Target(writer, sequence, spellings, text -> listener.accept(source + ": " + text));
+      return new MessageApplier(target, opColumn, sequence, nullMarkers);
     }
   }
 }

@@ -35,15 +35,23 @@ record ConnectType(String name, JsonValue scale) {
     Map<String, ConnectType> types = new HashMap<>();
     for (JsonValue part : envelope.get("fields").parts().values()) {
       if (List.of("before", "after").contains(part.get("field").text())) {
-        for (JsonValue column : part.get("fields").parts().values()) {
-          JsonValue name = column.get("name").isNull() ? column.get("type") : column.get("name");
-          types.put(
-              column.get("field").text(),
-              new ConnectType(name.text(), column.get("parameters").get("scale")));
-        }
+        types.putAll(ofFields(part));
       }
     }
     return types;
+  }
+
+  static Map<String, ConnectType> ofFields(JsonValue struct) {
+    Map<String, ConnectType> types = new HashMap<>();
+    for (JsonValue field : struct.get("fields").parts().values()) {
+      types.put(field.get("field").text(), of(field));
+    }
+    return types;
+  }
+
+  static ConnectType of(JsonValue schema) {
+    JsonValue name = schema.get("name").isNull() ? schema.get("type") : schema.get("name");
+    return new ConnectType(name.text(), schema.get("parameters").get("scale"));
   }
 
   void add(String column, JsonValue value, RowBuilder row) {

@@ -13,10 +13,12 @@ import dev.weir.formats.RecordReader;
 import dev.weir.formats.Spellings;
 import dev.weir.internal.Bytes;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 final class DebeziumEvents implements Decoder {
   /** What stands for a large value that an update left as it was, in each type of column. */
   private static final Set<String> UNAVAILABLE = spellings("__debezium_unavailable_value");
+
+  private static final int MAX_STALE_DELETES = 1024;
 
   private final Target target;
   private final @Nullable String sequence;
@@ -43,6 +47,9 @@ final class DebeziumEvents implements Decoder {
 
   /** PostgreSQL's connector sends a changed primary key as a delete and then a create. */
   private @Nullable Row justDeleted;
+
+  /** The keys of recent deletes that were too old, as their tombstones are too. */
+  private final Set<ByteBuffer> staleDeletes = new LinkedHashSet<>();
 
   DebeziumEvents(Target target, @Nullable String sequence) {
     this.target = target;
@@ -149,10 +156,27 @@ final class DebeziumEvents implements Decoder {
     if (sequence == null) {
       target.delete(oldKey, null);
     } else {
+      long stale = target.stats.stale;
       deleteInSequence(
           sequenceText(event, before, sequence), sequenceColumn(before, sequence) >= 0);
+      if (target.stats.stale > stale
+          && staleDeletes.add(bytesOf(oldKey))
+          && staleDeletes.size() > MAX_STALE_DELETES) {
+        staleDeletes.remove(staleDeletes.iterator().next());
+      }
     }
     justDeleted = stored;
+  }
+
+  /** Whether a tombstone of this key belongs to a delete that was skipped for its sequence. */
+  boolean takeStaleDelete(KeyBuilder key) {
+    return staleDeletes.remove(bytesOf(key));
+  }
+
+  private static ByteBuffer bytesOf(KeyBuilder key) {
+    byte[] bytes = new byte[key.length()];
+    key.buffer().getBytes(0, bytes);
+    return ByteBuffer.wrap(bytes);
   }
 
   /**

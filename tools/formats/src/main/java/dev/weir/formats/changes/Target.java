@@ -37,6 +37,7 @@ final class Target {
   private final List<Column> columns;
   private final int pathColumns;
   private final KeyReader keys;
+  private final KeyReader keyParts;
   private final Sequences sequences;
 
   /** The column in which rows that were loaded have their sequence, or -1. */
@@ -60,6 +61,8 @@ final class Target {
                 .count();
     columns = new ArrayList<>(schema.columns().subList(pathColumns, schema.columns().size()));
     keys = KeyReader.of(List.copyOf(columns), "the table", schema.key(), spellings);
+    List<Column> parts = schema.key().stream().map(part -> new Column(part.name())).toList();
+    keyParts = KeyReader.of(parts, "the key", schema.key(), spellings);
     sequences = new Sequences(Objects.requireNonNullElse(sequence, ""), spellings);
     sequenceColumn = sequence == null ? -1 : ColumnNames.find(columns, sequence);
   }
@@ -111,6 +114,11 @@ final class Target {
 
   KeyBuilder key(Row row, KeyBuilder into) {
     return keys.read(row, into);
+  }
+
+  /** From a row of just the key's parts, in their order. */
+  KeyBuilder keyOfParts(Row parts, KeyBuilder into) {
+    return keyParts.read(parts, into);
   }
 
   long sequence(@Nullable String text) {
