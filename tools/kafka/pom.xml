@@ -31,22 +31,10 @@
       <artifactId>kafka-clients</artifactId>
       <version>${kafka.version}</version>
     </dependency>
-    <!-- The broker of the tests. A module that uses the test jar needs these two as well. -->
+    <!-- The broker of the tests. A module that uses the test jar needs this as well. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-test-common-runtime</artifactId>
-      <version>${kafka.version}</version>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>org.apache.logging.log4j</groupId>
-          <artifactId>log4j-slf4j-impl</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka_2.13</artifactId>
       <version>${kafka.version}</version>
       <scope>test</scope>
     </dependency>

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.admin.Admin;
@@ -93,6 +94,9 @@ public final class Broker {
         entry("transaction.abort.timed.out.transaction.cleanup.interval.ms", "200"),
         entry("group.initial.rebalance.delay.ms", "0"),
         entry("group.min.session.timeout.ms", "100"),
+        entry("group.consumer.min.heartbeat.interval.ms", "100"),
+        entry("group.consumer.heartbeat.interval.ms", "100"),
+        entry("group.consumer.assignment.interval.ms", "0"),
         entry("log.cleaner.backoff.ms", "100"),
         entry("log.initial.task.delay.ms", "100"),
         entry("broker.session.timeout.ms", "600000"));
@@ -190,6 +194,29 @@ public final class Broker {
 
   public List<String> values(String topic) {
     return read(topic).stream().map(ConsumerRecord::value).toList();
+  }
+
+  /** A group's offsets, by partition. */
+  public Map<Integer, Long> offsets(String group) throws Exception {
+    Map<Integer, Long> offsets = new HashMap<>();
+    admin
+        .listConsumerGroupOffsets(group)
+        .partitionsToOffsetAndMetadata()
+        .get()
+        .forEach((partition, next) -> offsets.put(partition.partition(), next.offset()));
+    return offsets;
+  }
+
+  /** The sum of a group's offsets. */
+  public long committed(String group) throws Exception {
+    return offsets(group).values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  /** Returns once the condition holds. The test's timeout bounds it. */
+  public static void await(Callable<Boolean> condition) throws Exception {
+    while (!condition.call()) {
+      Thread.sleep(20);
+    }
   }
 
   /** A consumer of committed messages from the start, for the caller to close. */

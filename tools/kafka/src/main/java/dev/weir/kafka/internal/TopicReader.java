@@ -1,0 +1,138 @@
+package dev.weir.kafka.internal;
+
+import dev.weir.Column;
+import dev.weir.formats.BadRecordHandler;
+import dev.weir.formats.Format;
+import dev.weir.formats.JsonMessages;
+import dev.weir.formats.ReadOptions;
+import dev.weir.formats.RecordBatch;
+import dev.weir.formats.RecordReader;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.KafkaException;
+
+/** The reader of a {@link TopicSource}. Each batch is of one partition. */
+final class TopicReader implements RecordReader {
+  private static final Duration WAIT = Duration.ofMillis(100);
+  private static final int BATCH_BYTES = 128 << 10;
+  private static final int MAX_AHEAD_BYTES = 16 << 20;
+
+  private record Ahead(int partition, RecordBatch batch) {}
+
+  private final Topic topic;
+  private final Cursor cursor;
+  private final BadRecordHandler badRecords;
+  private final BooleanSupplier ended;
+  private final JsonMessages json;
+  private final Queue<Ahead> ahead = new ArrayDeque<>();
+  private long aheadBytes;
+  private int parsedPartition;
+  private int readPartition;
+
+  TopicReader(Topic topic, Cursor cursor, ReadOptions options, BooleanSupplier ended) {
+    this.topic = topic;
+    this.cursor = cursor;
+    this.ended = ended;
+    badRecords = options.badRecords();
+    json = new JsonMessages(topic.toString(), options.nullMarkers());
+  }
+
+  @Override
+  public String name() {
+    return topic.toString();
+  }
+
+  @Override
+  public String part() {
+    return Problems.part(topic, readPartition);
+  }
+
+  @Override
+  public Format format() {
+    return Format.JSONL;
+  }
+
+  @Override
+  public List<Column> columns() {
+    return json.columns();
+  }
+
+  @Override
+  public boolean columnsMayGrow() {
+    return true;
+  }
+
+  @Override
+  public boolean findMoreColumns() throws IOException {
+    int known = columns().size();
+    while (columns().size() == known && aheadBytes < MAX_AHEAD_BYTES) {
+      RecordBatch batch = new RecordBatch();
+      if (!parse(batch)) {
+        break;
+      }
+      ahead.add(new Ahead(parsedPartition, batch));
+      aheadBytes += batch.buffer().capacity() + (long) Long.BYTES * batch.size();
+    }
+    return columns().size() > known;
+  }
+
+  @Override
+  public boolean read(RecordBatch batch) throws IOException {
+    Ahead waiting = ahead.poll();
+    if (waiting == null) {
+      aheadBytes = 0;
+      boolean any = parse(batch);
+      readPartition = parsedPartition;
+      return any;
+    }
+    batch.clear();
+    batch.setColumns(columns());
+    for (int i = 0; i < waiting.batch.size(); i++) {
+      batch.add(waiting.batch.row(i), waiting.batch.line(i));
+    }
+    readPartition = waiting.partition;
+    return true;
+  }
+
+  private boolean parse(RecordBatch batch) throws IOException {
+    batch.clear();
+    try {
+      for (fill(batch); batch.size() == 0 && !ended.getAsBoolean(); fill(batch)) {
+        cursor.assignNewPartitions();
+        cursor.fetch(WAIT, true);
+      }
+    } catch (KafkaException e) {
+      throw Problems.of(topic, e);
+    }
+    return batch.size() > 0;
+  }
+
+  /** A bad message is left until the batch is empty, so that those before it are delivered. */
+  private void fill(RecordBatch batch) throws IOException {
+    int bytes = 0;
+    for (ConsumerRecord<byte[], byte[]> message; (message = cursor.peek()) != null; cursor.take()) {
+      if (batch.size() > 0 && (message.partition() != parsedPartition || bytes > BATCH_BYTES)) {
+        return;
+      }
+      parsedPartition = message.partition();
+      byte[] value = message.value();
+      String problem = value == null ? null : json.add(value, message.offset(), batch);
+      if (problem != null && batch.size() > 0) {
+        return;
+      } else if (problem != null) {
+        badRecords.handle(Problems.badRecord(topic, message, problem));
+      }
+      bytes += Math.max(0, message.serializedValueSize());
+    }
+  }
+
+  @Override
+  public void close() {
+    cursor.close();
+  }
+}

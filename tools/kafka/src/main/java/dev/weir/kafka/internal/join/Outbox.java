@@ -1,0 +1,122 @@
+package dev.weir.kafka.internal.join;
+
+import dev.weir.kafka.internal.Sender;
+import dev.weir.kafka.internal.Topic;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.agrona.CloseHelper;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A join's producers. With transactions there are two, which take the epochs in turn: the output of
+ * one epoch can then be committed while that of the next is being sent.
+ */
+final class Outbox implements AutoCloseable {
+  private final Topic input;
+  private final Envelope envelope;
+  private final long bufferBytes;
+  private final List<Sender> senders = new ArrayList<>();
+  private final boolean transactional;
+  private DirectBuffer tag = new UnsafeBuffer(new byte[0]);
+
+  /** Sends in transactions if their ids have a {@code prefix}. */
+  Outbox(Topic input, Envelope envelope, long bufferBytes, @Nullable String prefix) {
+    this.input = input;
+    this.envelope = envelope;
+    this.bufferBytes = bufferBytes;
+    transactional = prefix != null;
+    try {
+      for (int lane = 0; transactional && lane < 2; lane++) {
+        senders.add(new Sender(input, bufferBytes / 2, prefix + "-" + lane));
+      }
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** A stream to which each write is one line, which is sent for the current event. */
+  OutputStream open(Topic to) throws IOException {
+    if (to.equals(input)) {
+      throw new IllegalArgumentException(to + " is the join's input, and cannot take its output");
+    } else if (transactional && !to.servers().equals(input.servers())) {
+      throw new IllegalArgumentException(
+          "a transaction cannot span clusters: name %s by the servers of %s".formatted(to, input));
+    }
+    Sender.checkExists(to);
+    envelope.keepMetadata();
+    Sender plain = transactional ? null : senderFor(to);
+    return new OutputStream() {
+      @Override
+      public void write(int value) {
+        throw new UnsupportedOperationException("only whole lines are sent");
+      }
+
+      @Override
+      public void write(byte[] line, int offset, int length) {
+        if (length > 0) {
+          byte[] value = Arrays.copyOfRange(line, offset, offset + length - 1);
+          Sender sender = plain != null ? plain : lane(Envelope.epoch(tag));
+          sender.send(envelope.address(tag, to, value));
+        }
+      }
+    };
+  }
+
+  private Sender senderFor(Topic to) {
+    for (Sender sender : senders) {
+      Topic other = sender.cluster();
+      if (other.servers().equals(to.servers()) && other.properties().equals(to.properties())) {
+        return sender;
+      }
+    }
+    senders.add(new Sender(to, bufferBytes, null));
+    return senders.get(senders.size() - 1);
+  }
+
+  /** Names the event that the next lines belong to. */
+  void sendFor(DirectBuffer eventTag) {
+    tag = eventTag;
+  }
+
+  boolean isTransactional() {
+    return transactional;
+  }
+
+  Sender lane(short epoch) {
+    return senders.get(epoch & 1);
+  }
+
+  /** Returns once all that was sent in the epoch is acknowledged or has failed. */
+  void flush(short epoch) {
+    if (transactional) {
+      lane(epoch).flush();
+    } else {
+      senders.forEach(Sender::flush);
+    }
+  }
+
+  /** A sender that has failed, if any. */
+  @Nullable Sender failed() {
+    for (int i = 0; i < senders.size(); i++) {
+      if (senders.get(i).failure() != null) {
+        return senders.get(i);
+      }
+    }
+    return null;
+  }
+
+  void abort() {
+    senders.forEach(Sender::abort);
+  }
+
+  @Override
+  public void close() {
+    CloseHelper.closeAll(senders);
+  }
+}

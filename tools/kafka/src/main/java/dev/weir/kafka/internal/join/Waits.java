@@ -1,0 +1,41 @@
+package dev.weir.kafka.internal.join;
+
+import dev.weir.join.lookup.LookupChain;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/** Tells how long a chain's oldest event has waited, to a tenth of a second. */
+final class Waits {
+  private static final long MARK_NANOS = 100_000_000;
+
+  /** The events before the barrier came no earlier than that. */
+  private record Mark(long barrier, long sinceNanos) {}
+
+  private final Queue<Mark> marks = new ArrayDeque<>();
+  private long markedAt = System.nanoTime();
+  private volatile long oldestAt;
+  private volatile boolean waiting;
+
+  /** On the chain's thread: call it after fetching and before events enter. */
+  void follow(LookupChain chain) {
+    long now = System.nanoTime();
+    if (chain.isIdle()) {
+      marks.clear();
+      markedAt = now;
+    } else if (now - markedAt > MARK_NANOS) {
+      marks.add(new Mark(chain.barrier(), markedAt));
+      markedAt = now;
+      while (!marks.isEmpty() && chain.hasPassed(marks.element().barrier)) {
+        marks.remove();
+      }
+    }
+    oldestAt = marks.isEmpty() ? markedAt : marks.element().sinceNanos;
+    waiting = !chain.isIdle();
+  }
+
+  /** Any thread may ask. */
+  Duration oldest() {
+    return waiting ? Duration.ofNanos(System.nanoTime() - oldestAt) : Duration.ZERO;
+  }
+}
