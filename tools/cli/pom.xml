@@ -52,6 +52,19 @@
       <artifactId>duckdb_jdbc</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-kafka</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-test-common-runtime</artifactId>
+      <version>4.3.2</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <!-- bin/weir runs target/weir.jar, and takes its time stamp for that of the whole build. -->

@@ -9,11 +9,10 @@ import dev.weir.formats.ReadOptions;
 import dev.weir.formats.Source;
 import dev.weir.formats.changes.ChangeApplier;
 import dev.weir.formats.changes.ChangeStats;
+import dev.weir.kafka.internal.changes.TopicApplier;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -24,11 +23,13 @@ import picocli.CommandLine.Parameters;
     footer = {
       "",
       "A file or a query is applied whole or not at all. A pipe is committed as it comes.",
+      "So is a topic, whose offsets are kept in the table: the next run goes on from there.",
       "",
       "Examples:",
       "  weir apply new-prices.csv products.weir",
       "  weir apply changes.csv products.weir --op-column op --sequence updated_at",
-      "  tail -f products.jsonl | weir apply - products.weir --sequence source.lsn"
+      "  tail -f products.jsonl | weir apply - products.weir --sequence source.lsn",
+      "  weir apply kafka://host:9092/shop.public.products products.weir"
     })
 final class ApplyCommand extends Subcommand {
   /** A pipe that never pauses is still committed this often. */
@@ -39,29 +40,13 @@ final class ApplyCommand extends Subcommand {
   @Parameters(
       index = "0",
       paramLabel = "CHANGES",
-      description = "A file, - for stdin, or a jdbc: URL.")
+      description = "A file, - for stdin, a jdbc: URL, or kafka://HOST:PORT/TOPIC.")
   String source = "";
 
   @Parameters(index = "1", paramLabel = "TABLE", description = "A table that 'weir load' made.")
   Path table = Path.of("");
 
-  @Option(
-      names = "--op-column",
-      paramLabel = "COL",
-      description = "A row with d or delete here is a delete. Default: all rows are upserts.")
-  @Nullable String opColumn;
-
-  @Option(
-      names = "--sequence",
-      paramLabel = "COL",
-      description = "A whole number or timestamp. Skip a change older than its row or its delete.")
-  @Nullable String sequence;
-
-  @Option(
-      names = "--keep-deletes",
-      paramLabel = "DURATION",
-      description = "For how long --sequence remembers a delete. Default: 7d.")
-  @Nullable Duration keepDeletes;
+  @Mixin ChangeOptions changes = new ChangeOptions();
 
   @Option(
       names = "--escape-formulas",
@@ -71,12 +56,17 @@ final class ApplyCommand extends Subcommand {
   @Mixin SourceOptions sources = new SourceOptions();
   @Mixin RejectsOption rejects = new RejectsOption();
   @Mixin StatsOption stats = new StatsOption();
+  @Mixin KafkaOptions kafka = new KafkaOptions();
 
   @Override
   @SuppressWarnings("try")
   String run(Console console, Outputs outputs) throws IOException {
-    if (keepDeletes != null && sequence == null) {
-      throw new UsageException("--keep-deletes needs --sequence");
+    boolean fromTopic = KafkaOptions.isTopic(source);
+    changes.check(fromTopic);
+    kafka.check(fromTopic);
+    outputs.allowTopics(kafka);
+    if (fromTopic) {
+      return applyTopic(console, outputs);
     }
     Source from = sources.source(source, console);
     sources.checkQueriesTaken();
@@ -85,21 +75,33 @@ final class ApplyCommand extends Subcommand {
     try (OnSignal cleanUp = OnSignal.unwind();
         TableWriter writer = TableWriter.open(table);
         Feed feed = new Feed(from, readOptions(writer, bad, console))) {
-      if (keepDeletes != null) {
-        writer.keepDeletes(keepDeletes);
-      }
       ChangeApplier applier =
-          ChangeApplier.to(writer)
-              .opColumn(opColumn)
-              .sequence(sequence)
-              .spellings(sources.spellings())
-              .badRecords(bad)
-              .notices(console::notice)
-              .from(feed.reader());
+          changes.to(writer, sources, console).badRecords(bad).from(feed.reader());
       try (Progress progress = new Progress(console, () -> feed.status("applying", "change"))) {
         applyAll(feed, applier, writer, console, outputs);
       }
       outputs.commitRejects();
+      return report(applier.stats(), writer.commit(), console, outputs);
+    }
+  }
+
+  @SuppressWarnings("try")
+  private String applyTopic(Console console, Outputs outputs) throws IOException {
+    sources.checkQueriesTaken();
+    sources.checkFirstIsTopic();
+    stats.open(outputs);
+    try (TableWriter writer = TableWriter.open(table);
+        ChangeTopics topics =
+            new ChangeTopics(
+                kafka, sources, rejects.open(outputs, escapeFormulas, true), console, outputs)) {
+      if (topics.metrics() != null) {
+        topics.metrics().tableAge(table);
+      }
+      TopicApplier applier = topics.open(source, writer, changes);
+      try (StopSignal signal = new StopSignal(applier::stop);
+          Progress progress = new Progress(console, () -> ChangeTopics.status(applier))) {
+        applier.run();
+      }
       return report(applier.stats(), writer.commit(), console, outputs);
     }
   }

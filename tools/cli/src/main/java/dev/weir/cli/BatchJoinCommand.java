@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     description = "Join files with each other, on all cores and whatever their size.",
@@ -34,19 +33,6 @@ final class BatchJoinCommand extends Subcommand {
   private static final long READER_BYTES = 256 << 10;
   private static final int MIN_LANE_MIB = 2;
 
-  @Parameters(
-      paramLabel = "NAME=SOURCE",
-      description = "Two or more inputs. A source is a file, - for stdin, or a jdbc: URL.")
-  List<String> inputs = new ArrayList<>();
-
-  @Option(
-      names = "--on",
-      required = true,
-      paramLabel = "NAME.COL=NAME.COL[:TYPE]",
-      description =
-          "Columns that must be equal. Repeatable. Types: text, int, decimal, date, timestamp, ip.")
-  List<String> on = new ArrayList<>();
-
   @Option(
       names = "--lanes",
       paramLabel = "N",
@@ -57,29 +43,22 @@ final class BatchJoinCommand extends Subcommand {
   boolean keepOrder;
 
   @Mixin NamedJoinOptions options = new NamedJoinOptions();
-  @Mixin MemoryOption memory = new MemoryOption();
-  @Mixin SourceOptions sources = new SourceOptions();
-  @Mixin OutputOptions output = new OutputOptions();
-  @Mixin RejectsOption rejects = new RejectsOption();
-  @Mixin StatsOption stats = new StatsOption();
 
   private final List<RecordReader> readers = new ArrayList<>();
 
   @Override
   @SuppressWarnings("try")
   String run(Console console, Outputs outputs) throws IOException {
-    List<NamedSource> named = NamedSource.parse(inputs);
+    List<NamedSource> named = NamedSource.parse(options.inputs);
     List<String> names = NamedSource.names(named);
-    List<OnClause> clauses = on.stream().map(text -> OnClause.parse(text, names)).toList();
+    List<OnClause> clauses = options.clauses(names);
     if (clauses.stream().anyMatch(clause -> clause.band() != null)) {
       throw new UsageException("batch-join matches equal values only; stream-join takes a ~BAND");
     }
     BatchJoin.Builder builder = builder(named.size());
     List<Source> from =
-        named.stream().map(input -> sources.source(input.source(), console)).toList();
-    sources.checkQueriesTaken();
-    stats.open(outputs);
-    BadRecordHandler bad = rejects.open(outputs, output.escapeFormulas);
+        named.stream().map(input -> options.sources.source(input.source(), console)).toList();
+    BadRecordHandler bad = options.open(outputs);
     try {
       List<LaneInput> opened = new ArrayList<>();
       for (Source source : from) {
@@ -95,7 +74,7 @@ final class BatchJoinCommand extends Subcommand {
       }
       BatchJoin join = builder.build();
       try (Progress progress = new Progress(console, () -> status(join))) {
-        new BatchOutput(names, readers).write(join, output, outputs);
+        new BatchOutput(names, readers).write(join, options.output, outputs);
       }
       return report(join, console, outputs);
     } finally {
@@ -106,11 +85,12 @@ final class BatchJoinCommand extends Subcommand {
   private BatchJoin.Builder builder(int inputCount) throws IOException {
     int readersMib = (int) ((inputCount * READER_BYTES) >> 20) + 1;
     long affordable =
-        Math.min(BatchJoin.MAX_LANES, ((memory.bytes >> 20) - readersMib) / MIN_LANE_MIB);
+        Math.min(BatchJoin.MAX_LANES, ((options.memory.bytes >> 20) - readersMib) / MIN_LANE_MIB);
     int cores = Runtime.getRuntime().availableProcessors();
     int count = lanes != null ? lanes : (int) Math.max(1, Math.min(cores, affordable));
     BatchJoin.Builder builder = BatchJoin.builder().lanes(count);
-    MemoryBudget budget = new MemoryBudget(memory.atLeast(readersMib + count * MIN_LANE_MIB));
+    MemoryBudget budget =
+        new MemoryBudget(options.memory.atLeast(readersMib + count * MIN_LANE_MIB));
     budget.reserve(inputCount * READER_BYTES + count * LANE_BUFFER_BYTES, "reading and writing");
     return builder.memory(budget).spillDirectory(options.spillDirectory());
   }
@@ -120,11 +100,11 @@ final class BatchJoinCommand extends Subcommand {
     RecordReader reader =
         source.open(
             readers.isEmpty()
-                ? sources.first(console, bad, keys)
-                : sources.other(console, bad, keys));
+                ? options.sources.first(console, bad, keys)
+                : options.sources.other(console, bad, keys));
     readers.add(reader);
     long sizeBytes = keepOrder || reader.totalBytes() < 0 ? Long.MAX_VALUE : reader.totalBytes();
-    return new LaneInput(reader, keys, sizeBytes, sources.spellings(), bad);
+    return new LaneInput(reader, keys, sizeBytes, options.sources.spellings(), bad);
   }
 
   private String status(BatchJoin join) {
@@ -139,9 +119,10 @@ final class BatchJoinCommand extends Subcommand {
 
   private String report(BatchJoin join, Console console, Outputs outputs) throws IOException {
     BatchJoinStats done = join.stats();
-    stats
-        .put("read", done.read() + rejects.count())
-        .put("rejected", rejects.count())
+    options
+        .stats
+        .put("read", done.read() + options.rejects.count())
+        .put("rejected", options.rejects.count())
         .put("screened", done.screened())
         .put("written", done.results())
         .put("spilled_bytes", done.spilledBytes())
@@ -150,10 +131,10 @@ final class BatchJoinCommand extends Subcommand {
         .put("order", done.order())
         .write(console, outputs);
     return "read "
-        + Units.count(done.read() + rejects.count(), "row")
+        + Units.count(done.read() + options.rejects.count(), "row")
         + ", wrote "
         + Units.count(done.results())
         + (done.spilledBytes() == 0 ? "" : ", spilled " + Units.size(done.spilledBytes()))
-        + rejects.summary();
+        + options.rejects.summary();
   }
 }

@@ -24,17 +24,9 @@ final class BatchOutput {
 
   /** Runs the join. Delimited text with fixed columns is formatted in all lanes at once. */
   void write(BatchJoin join, OutputOptions output, Outputs outputs) throws IOException {
-
-    Format format =
-        output.format != null
-            ? output.format
-            : OutputOptions.formatOf(output.file, input.defaultOutput());
-    if (!columns.mayGrow() && (format == Format.CSV || format == Format.TSV)) {
-      WriteOptions options =
-          WriteOptions.of(format)
-              .withHeader(!output.noHeader)
-              .withEscapeFormulas(output.escapeFormulas);
-      OutputStream out = outputs.main(output.file);
+    WriteOptions options = output.options(input, false);
+    if (!columns.mayGrow() && (options.format() == Format.CSV || options.format() == Format.TSV)) {
+      OutputStream out = outputs.main(output.target);
       outputs.writer(out, options, columns.all()).flush();
       writeInLanes(join, out, options);
     } else {

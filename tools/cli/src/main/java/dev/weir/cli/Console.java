@@ -17,7 +17,7 @@ final class Console {
 
   private final long startNanos = System.nanoTime();
   private final InputStream stdin;
-  private final OutputStream stdout;
+  private final Stdout stdout;
   private final PrintStream stderr;
   private final List<Path> inputs = new ArrayList<>();
   private boolean animated = Boolean.getBoolean("weir.stderr.terminal");
@@ -54,7 +54,7 @@ final class Console {
   }
 
   /** For data. If that goes to the terminal, progress would garble it, and stops. */
-  synchronized OutputStream stdout() {
+  synchronized Stdout stdout() {
     if (Boolean.getBoolean("weir.stdout.terminal")) {
       showStatus("");
       animated = false;

@@ -3,6 +3,7 @@ package dev.weir.cli;
 import dev.weir.BadKeyException;
 import dev.weir.TableException;
 import dev.weir.formats.BadRecordException;
+import dev.weir.kafka.internal.changes.LostPositionException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
@@ -17,7 +18,7 @@ final class Failures {
   private static final int BAD_USAGE = 2;
 
   /** Parsers echo arguments, and a misplaced one may be a URL with a password. */
-  private static final String URL = "(?i)\\b(jdbc:\\w+):[^\\s']*";
+  private static final String URL = "(?i)\\b(jdbc:\\w+|kafka(?=:[^\\s']*@)):[^\\s']*";
 
   private Failures() {}
 
@@ -74,6 +75,8 @@ final class Failures {
       return message + remedy(table);
     } else if (failure instanceof BadRecordException) {
       return message + " (--rejects FILE sets bad records aside and goes on)";
+    } else if (failure instanceof LostPositionException) {
+      return message + " (load the table again, or accept the gap with --from-beginning)";
     } else if (failure instanceof NoSuchFileException) {
       return message + ": no such file or directory";
     } else if (failure instanceof AccessDeniedException) {

@@ -3,22 +3,15 @@ package dev.weir.cli;
 import dev.weir.Column;
 import dev.weir.IoMode;
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.OutputColumn;
-import dev.weir.formats.RecordReader;
-import dev.weir.formats.RecordWriter;
 import dev.weir.formats.Source;
-import dev.weir.formats.WriteOptions;
 import dev.weir.join.lookup.LookupJoin;
 import dev.weir.join.lookup.LookupStats;
 import dev.weir.join.lookup.Strategy;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,7 +25,7 @@ import picocli.CommandLine.Parameters;
     footer = {
       "",
       "Each 'then' joins the result with another table, on the stream's columns or added ones.",
-      "The options from --on to --duplicates belong to the table before them.",
+      "The options from --on to --from-beginning belong to the table before them.",
       "",
       "Examples:",
       "  weir join orders.csv products.csv --on product_id=id",
@@ -41,15 +34,22 @@ import picocli.CommandLine.Parameters;
       "  weir join trades.csv quotes.csv --on symbol --asof time:timestamp --tolerance 5m",
       "  weir join log.jsonl networks.csv --within ip=network:cidr",
       "  weir join orders.csv users.weir --on user=id then regions.csv --on region=code",
-      "  weir join events.csv.gz master.weir --on id --unordered --memory 50m -o out.parquet"
+      "  weir join events.csv.gz master.weir --on id --unordered --memory 50m -o out.parquet",
+      "  weir join kafka://host:9092/orders products.weir --on product_id=id \\",
+      "    --follow kafka://host:9092/products -o kafka://host:9092/enriched --exactly-once"
     })
 final class JoinCommand extends Subcommand {
-  private static final int MIN_MEMORY_MIB = 2;
+  private static final int MIB_PER_TABLE = 2;
+
+  /** For the batches of input and output, or for Kafka's clients. */
+  private static final int BUFFER_MIB = 2;
+
+  private static final int CLIENT_MIB = 3;
 
   @Parameters(
       index = "0",
       paramLabel = "STREAM",
-      description = "A file, - for stdin, or a jdbc: URL.")
+      description = "A file, - for stdin, a jdbc: URL, or kafka://HOST:PORT/TOPIC.")
   String stream = "";
 
   @Parameters(
@@ -93,11 +93,13 @@ final class JoinCommand extends Subcommand {
   @Mixin SourceOptions sources = new SourceOptions();
   @Mixin RejectsOption rejects = new RejectsOption();
   @Mixin StatsOption stats = new StatsOption();
+  @Mixin GroupOptions group = new GroupOptions();
+  @Mixin KafkaOptions kafka = new KafkaOptions();
 
   private @Nullable ThenClauses then;
 
-  /** A table as the command line names it. {@code rows} is null if it is loaded already. */
-  private record Wanted(String argument, StepOptions options, JoinKey on, @Nullable Source rows) {}
+  /** What a run did. {@code rejectedRows} are those of tables and of their changes. */
+  record Done(LookupStats joined, long rejectedEvents, long rejectedRows, long bufferBytes) {}
 
   @Override
   List<String> ownArguments(CommandSpec spec, List<String> args) {
@@ -106,119 +108,90 @@ final class JoinCommand extends Subcommand {
   }
 
   @Override
-  @SuppressWarnings("try")
   String run(Console console, Outputs outputs) throws IOException {
-    Source events = sources.source(stream, console);
-    List<Wanted> tables = tables(console);
-    stats.open(outputs);
-    BadRecordHandler bad = rejects.open(outputs, output.escapeFormulas);
-    try (OnSignal warning = OnSignal.run(outputs::reportDiscarded);
-        Feed feed = new Feed(events, sources.first(console, bad, tables.get(0).on.streamNames()));
-        JoinSteps steps = new JoinSteps(feed, sources.spellings())) {
-      long rejectedRows = 0;
-      for (Wanted table : tables) {
-        steps.checkNames(table.on);
-        long before = rejects.count();
-        steps.add(table.options, table.on, open(table, bad, console)).warnOfTextOrder(console);
-        rejectedRows += rejects.count() - before;
-      }
-      JoinOutput sink = sink(feed.reader(), steps, outputs);
-      LookupStats joined = join(feed, steps, sink, console, outputs);
-      countUnmatched(steps.list(), sink);
-      return report(joined, rejects.count() - rejectedRows, console, outputs);
+    Source events = KafkaOptions.isTopic(stream) ? null : sources.source(stream, console);
+    JoinTables tables = new JoinTables(this, console);
+    tables.add(tableArgument, step);
+    for (ThenClauses.Clause clause : Objects.requireNonNull(then).parse()) {
+      tables.add(clause.table, clause.options);
     }
+    check(tables, events == null);
+    outputs.allowTopics(kafka);
+    stats.open(outputs);
+    return events == null
+        ? new TopicJoinRun(this, tables, console, outputs).run()
+        : join(events, tables, console, outputs);
   }
 
-  private List<Wanted> tables(Console console) {
-    List<Wanted> tables = new ArrayList<>(List.of(table(tableArgument, step, console)));
-    for (ThenClauses.Clause clause : Objects.requireNonNull(then).parse()) {
-      tables.add(table(clause.table, clause.options, console));
-    }
+  private void check(JoinTables tables, boolean fromTopic) {
     sources.checkQueriesTaken();
-    long stored = tables.stream().filter(table -> table.rows == null).count();
-    if (!waitForRow.isZero() && (pin || stored == 0)) {
+    if (fromTopic) {
+      sources.checkFirstIsTopic();
+    }
+    if (!waitForRow.isZero() && (pin || tables.stored() == 0)) {
       throw new UsageException("--wait-for-row needs a table that 'weir load' made, and no --pin");
     }
+    List<Destination> sides =
+        Stream.concat(
+                Stream.of(rejects.target), tables.options().stream().map(each -> each.unmatched))
+            .filter(Objects::nonNull)
+            .toList();
+    group.check(fromTopic, output.target, sides);
+    kafka.check(fromTopic || tables.isAnyFollowed());
+    output.check();
+    int count = tables.options().size();
     memory.atLeast(
         Math.max(
-            MIN_MEMORY_MIB * tables.size(), stored < tables.size() ? TableLoad.MIN_MEMORY_MIB : 0));
-    return tables;
-  }
-
-  private Wanted table(String argument, StepOptions options, Console console) {
-    options.check();
-    Source rows = JoinTable.isStored(argument) ? null : sources.source(argument, console);
-    return new Wanted(argument, options, new JoinKey(options), rows);
-  }
-
-  private JoinTable open(Wanted table, BadRecordHandler bad, Console console) throws IOException {
-    if (table.rows == null) {
-      return JoinTable.open(table.argument, table.options.keys, io, pin, console);
-    }
-    TableKey key = table.on.forLoad();
-    try (Feed feed = new Feed(table.rows, sources.other(console, bad, key.names()))) {
-      TableLoad load = new TableLoad(feed, key, table.options.keys, sources.spellings());
-      return JoinTable.load(table.argument, load, memory.bytes, io, console);
-    }
+            MIB_PER_TABLE * count + (fromTopic ? CLIENT_MIB : BUFFER_MIB),
+            tables.stored() < count ? TableLoad.MIN_MEMORY_MIB : 0));
   }
 
   @SuppressWarnings("try")
-  private LookupStats join(
-      Feed feed, JoinSteps steps, JoinOutput sink, Console console, Outputs outputs)
+  private String join(Source events, JoinTables tables, Console console, Outputs outputs)
       throws IOException {
-    LookupStats joined;
-    try (RunningJoin join = steps.start(this::options, !unordered, memory.bytes, sink);
-        Progress progress = new Progress(console, () -> feed.status("joining", "event"))) {
-      new JoinPipeline(feed, join, sink, outputs).run();
-      joined = join.stats();
+    BadRecordHandler bad = rejects.open(outputs, output.escapeFormulas, tables.isAnyFollowed());
+    try (OnSignal warning = OnSignal.run(outputs::reportDiscarded);
+        ChangeTopics changes = new ChangeTopics(kafka, sources, bad, console, outputs);
+        Feed feed = new Feed(events, sources.first(console, bad, tables.firstKey()));
+        JoinSteps steps = new JoinSteps(feed.reader(), sources.spellings())) {
+      JoinWriters writers =
+          new JoinWriters(output, tables.options(), !sources.noHeader, outputs, null);
+      tables.open(steps, bad, changes);
+      List<Column> columns = feed.reader().columns();
+      JoinOutput sink =
+          writers.sink(
+              feed.reader(),
+              steps,
+              columns.isEmpty() ? List.of() : JoinOutput.columns(columns, steps.list()));
+      LookupStats joined;
+      try (RunningJoin join = steps.start(feed, this::options, !unordered, memory.bytes, sink);
+          Progress progress = new Progress(console, () -> feed.status("joining", "event"))) {
+        new JoinPipeline(feed, join, sink, outputs, changes).run();
+        joined = join.stats();
+      }
+      changes.finish();
+      long ofTables = tables.rejectedRows() + changes.rejected();
+      Done done =
+          new Done(joined, rejects.count() - ofTables, ofTables, Feed.bytesWithin(memory.bytes));
+      return report(done, sink, console, outputs);
     }
-    outputs.finish();
-    sink.reportHints(console);
-    return joined;
   }
 
-  private LookupJoin.Builder options(JoinStep each) {
+  LookupJoin.Builder options(JoinStep each) {
     return each.join()
         .strategy(strategy)
         .waitForRow(each.table().isStored() ? waitForRow : Duration.ZERO);
   }
 
-  private JoinOutput sink(RecordReader events, JoinSteps steps, Outputs outputs)
-      throws IOException {
-    List<Column> columns = events.columns();
-    List<OutputColumn> joined =
-        columns.isEmpty() ? List.of() : JoinOutput.columns(columns, steps.list());
-    RecordWriter results = output.open(outputs, events.format(), joined, events.columnsMayGrow());
-    List<JoinOutput.Misses> misses = new ArrayList<>();
-    for (JoinStep each : steps.list()) {
-      Path file = each.options().unmatched;
-      RecordWriter unmatched = null;
-      if (file != null) {
-        WriteOptions asTheyCame =
-            WriteOptions.of(OutputOptions.formatOf(file, events.format()))
-                .withHeader(!sources.noHeader)
-                .withEscapeFormulas(output.escapeFormulas)
-                .withGrowingColumns(events.columnsMayGrow());
-        unmatched = outputs.writer(outputs.side(file), asTheyCame, OutputColumn.allOf(columns));
-      }
-      misses.add(new JoinOutput.Misses(unmatched, steps.hints(misses.size())));
+  /** Completes the outputs, and returns the summary. */
+  String report(Done done, JoinOutput sink, Console console, Outputs outputs) throws IOException {
+    outputs.finish();
+    sink.reportHints(console);
+    if (sink.unmatchedByTable().size() > 1) {
+      stats.put("tables", sink.unmatchedByTable());
     }
-    return new JoinOutput(steps.list(), columns, results, misses);
-  }
-
-  private void countUnmatched(List<JoinStep> steps, JoinOutput sink) {
-    List<Map<String, Object>> tables = new ArrayList<>();
-    for (JoinStep each : steps) {
-      long unmatched = sink.unmatchedEvents(tables.size());
-      tables.add(new TreeMap<>(Map.of("table", each.table().name(), "unmatched", unmatched)));
-    }
-    if (steps.size() > 1) {
-      stats.put("tables", tables);
-    }
-  }
-
-  private String report(LookupStats joined, long rejected, Console console, Outputs outputs)
-      throws IOException {
+    LookupStats joined = done.joined;
+    long rejected = done.rejectedEvents;
     long read = joined.events() + rejected;
     stats
         .put("read", read)
@@ -228,14 +201,14 @@ final class JoinCommand extends Subcommand {
         .put("written", joined.results())
         .put("table_reads", joined.tableReads())
         .put("cache_hits", joined.cacheHits())
-        .put("peak_memory_bytes", joined.peakMemoryBytes() + Feed.bytesWithin(memory.bytes))
+        .put("peak_memory_bytes", joined.peakMemoryBytes() + done.bufferBytes)
         .write(console, outputs);
     return String.join(
         "",
         Units.count(read, "event"),
         ": " + Units.count(joined.matched()) + " matched",
         ", " + Units.count(joined.unmatched()) + " unmatched",
-        rejects.summary(),
+        rejects.summary(rejected + done.rejectedRows),
         "; wrote " + Units.count(joined.results(), "row"));
   }
 }

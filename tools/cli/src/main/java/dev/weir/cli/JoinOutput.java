@@ -7,7 +7,10 @@ import dev.weir.formats.RecordWriter;
 import dev.weir.join.lookup.LookupChain;
 import dev.weir.join.lookup.LookupSink;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -44,10 +47,15 @@ final class JoinOutput implements LookupSink, LookupChain.Sink {
 
   /** Call it before a batch's events enter the join, as JSON records may bring new fields. */
   void expect(List<Column> columns) throws IOException {
+    if (streamColumns.isEmpty() && !columns.isEmpty()) {
+      throw new IOException("the stream begins with too many empty records to find its key");
+    }
+    widen(columns);
+  }
+
+  /** As {@link #expect}, for a join that finds its keys' columns late if need be. */
+  void widen(List<Column> columns) throws IOException {
     if (columns.size() > streamColumns.size()) {
-      if (streamColumns.isEmpty()) {
-        throw new IOException("the stream begins with too many empty records to find its key");
-      }
       streamColumns = columns;
       results.setColumns(columns(columns, steps));
       for (Misses each : misses) {
@@ -95,8 +103,14 @@ final class JoinOutput implements LookupSink, LookupChain.Sink {
     }
   }
 
-  long unmatchedEvents(int step) {
-    return unmatchedEvents[step];
+  /** Each table's name, and how many events it did not match. */
+  List<Map<String, Object>> unmatchedByTable() {
+    List<Map<String, Object>> tables = new ArrayList<>();
+    for (JoinStep each : steps) {
+      long unmatched = unmatchedEvents[tables.size()];
+      tables.add(new TreeMap<>(Map.of("table", each.table().name(), "unmatched", unmatched)));
+    }
+    return tables;
   }
 
   void reportHints(Console console) throws IOException {

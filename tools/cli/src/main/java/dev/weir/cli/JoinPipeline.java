@@ -16,14 +16,17 @@ final class JoinPipeline {
   private final RunningJoin join;
   private final JoinOutput output;
   private final Outputs outputs;
+  private final ChangeTopics changes;
   private long flushedAt = System.nanoTime();
   private boolean unflushed = true;
 
-  JoinPipeline(Feed feed, RunningJoin join, JoinOutput output, Outputs outputs) {
+  JoinPipeline(
+      Feed feed, RunningJoin join, JoinOutput output, Outputs outputs, ChangeTopics changes) {
     this.feed = feed;
     this.join = join;
     this.output = output;
     this.outputs = outputs;
+    this.changes = changes;
   }
 
   /** Runs to the feed's end. The events before a bad record still come out. */
@@ -65,6 +68,7 @@ final class JoinPipeline {
   }
 
   private void flushIfDue() throws IOException {
+    changes.check();
     if (unflushed
         && ((join.isIdle() && !feed.isReady()) || System.nanoTime() - flushedAt > FLUSH_NANOS)) {
       outputs.flush();

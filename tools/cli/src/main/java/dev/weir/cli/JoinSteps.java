@@ -19,9 +19,8 @@ import java.util.function.Function;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
-/** A join's open tables, in their order, and how their keys are read from one feed. */
+/** A join's open tables, in their order, and how their keys are read from one stream. */
 final class JoinSteps implements Closeable {
-  private final Feed feed;
   private final RecordReader stream;
   private final Spellings spellings;
   private final List<JoinTable> tables = new ArrayList<>();
@@ -30,10 +29,9 @@ final class JoinSteps implements Closeable {
   /** A stream that holds nothing at all has no columns to look for, and is no error. */
   private final boolean empty;
 
-  JoinSteps(Feed feed, Spellings spellings) throws IOException {
-    this.feed = feed;
+  JoinSteps(RecordReader stream, Spellings spellings) throws IOException {
+    this.stream = stream;
     this.spellings = spellings;
-    stream = feed.reader();
     empty = stream.columns().isEmpty() && !stream.findMoreColumns();
   }
 
@@ -71,6 +69,7 @@ final class JoinSteps implements Closeable {
 
   /** Opens the join, and starts the feed with its share of the budget. */
   RunningJoin start(
+      Feed feed,
       Function<JoinStep, LookupJoin.Builder> joinOf,
       boolean ordered,
       long budgetBytes,
@@ -95,9 +94,17 @@ final class JoinSteps implements Closeable {
         checks.add(keys(i, steps.get(i).key()).asCheck());
       }
     }
-    RunningJoin join = new RunningJoin.Chained(chain.polled(sink));
+    RunningJoin join =
+        steps.size() > 1 && bad instanceof Rejects
+            ? new LateRejects(sink, stream, bad).start(chain)
+            : new RunningJoin.Chained(chain.polled(sink), null);
     feed.startChecking(budgetBytes, checks);
     return join;
+  }
+
+  /** A step's keys, for events with the columns of {@code header}. */
+  StepKeys keys(int index, RecordReader header) throws IOException {
+    return new StepKeys(header, steps.subList(0, index), steps.get(index).key(), spellings);
   }
 
   private StepKeys keys(int index, List<KeyColumn> key) throws IOException {

@@ -1,17 +1,36 @@
 package dev.weir.cli;
 
+import dev.weir.formats.BadRecordHandler;
 import dev.weir.formats.RecordReader;
 import dev.weir.join.Equality;
 import dev.weir.join.internal.SpillFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-/** How a join between named inputs matches text, and where it spills. */
+/** What the joins between named inputs have in common. */
 final class NamedJoinOptions {
+  @Parameters(
+      paramLabel = "NAME=SOURCE",
+      description =
+          "Two or more inputs: files, pipes, - for stdin, or jdbc: URLs. stream-join also reads"
+              + " kafka://HOST:PORT/TOPIC.")
+  List<String> inputs = new ArrayList<>();
+
+  @Option(
+      names = "--on",
+      required = true,
+      paramLabel = "NAME.COL=NAME.COL[:TYPE]",
+      description =
+          "Columns that must be equal. Repeatable. Types: text, int, decimal, date, timestamp, ip.")
+  List<String> on = new ArrayList<>();
+
   @Option(names = "--ignore-case", description = "Match text keys in any letter case.")
   boolean ignoreCase;
 
@@ -23,6 +42,23 @@ final class NamedJoinOptions {
       paramLabel = "DIR",
       description = "Where rows go that do not fit in memory. Default: TMPDIR.")
   @Nullable Path spillDirectory;
+
+  @Mixin MemoryOption memory = new MemoryOption();
+  @Mixin SourceOptions sources = new SourceOptions();
+  @Mixin OutputOptions output = new OutputOptions();
+  @Mixin RejectsOption rejects = new RejectsOption();
+  @Mixin StatsOption stats = new StatsOption();
+
+  List<OnClause> clauses(List<String> names) {
+    return on.stream().map(text -> OnClause.parse(text, names)).toList();
+  }
+
+  /** Opens the side outputs, and returns the handler of bad records. Name the sources first. */
+  BadRecordHandler open(Outputs outputs) throws IOException {
+    sources.checkQueriesTaken();
+    stats.open(outputs);
+    return rejects.open(outputs, output.escapeFormulas);
+  }
 
   Equality equality(OnClause clause, List<String> names, List<RecordReader> readers) {
     return new Equality(

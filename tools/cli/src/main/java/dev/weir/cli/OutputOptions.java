@@ -5,7 +5,6 @@ import dev.weir.formats.OutputColumn;
 import dev.weir.formats.RecordWriter;
 import dev.weir.formats.WriteOptions;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -16,7 +15,7 @@ final class OutputOptions {
       names = {"-o", "--output"},
       paramLabel = "FILE",
       description = "Write to this file, not stdout. It appears only if the run succeeds.")
-  @Nullable Path file;
+  @Nullable Destination target;
 
   @Option(
       names = "--output-format",
@@ -40,15 +39,23 @@ final class OutputOptions {
    */
   RecordWriter open(Outputs outputs, Format input, List<OutputColumn> columns, boolean mayGrow)
       throws IOException {
-    WriteOptions options =
-        WriteOptions.of(format != null ? format : formatOf(file, input.defaultOutput()))
-            .withHeader(!noHeader)
-            .withEscapeFormulas(escapeFormulas)
-            .withGrowingColumns(mayGrow);
-    return outputs.writer(outputs.main(file), options, columns);
+    WriteOptions options = options(input, mayGrow);
+    return outputs.writer(outputs.main(target), options, columns);
   }
 
-  static Format formatOf(@Nullable Path file, Format otherwise) {
-    return file == null ? otherwise : Format.ofFileName(file.toString()).orElse(otherwise);
+  /** For a command that may write to a topic. */
+  void check() {
+    if (target != null && target.isTopic() && format != null && format != Format.JSONL) {
+      throw new UsageException("a topic's messages are JSON; leave out --output-format");
+    }
+  }
+
+  /** As {@link #open} writes. */
+  WriteOptions options(Format input, boolean mayGrow) {
+    Format usual = target == null ? input.defaultOutput() : target.format(input.defaultOutput());
+    return WriteOptions.of(format != null ? format : usual)
+        .withHeader(!noHeader)
+        .withEscapeFormulas(escapeFormulas)
+        .withGrowingColumns(mayGrow);
   }
 }

@@ -5,6 +5,7 @@ import dev.weir.formats.OutputFile;
 import dev.weir.formats.RecordWriter;
 import dev.weir.formats.Rejects;
 import dev.weir.formats.WriteOptions;
+import dev.weir.kafka.internal.Sender;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that one run writes. No file is replaced until all of them are complete, except for
- * rejects that must not lag behind a table.
+ * those that must not lag behind a table's commits or a group's offsets.
  */
 final class Outputs implements Closeable {
   private final Console console;
@@ -29,6 +30,11 @@ final class Outputs implements Closeable {
   private final List<Rejects> rejects = new ArrayList<>();
   private final List<Named> named = new CopyOnWriteArrayList<>();
   private final List<OutputFile> rejectFiles = new ArrayList<>();
+  private final List<OutputStream> topics = new ArrayList<>();
+  private final List<OutputFile> appended = new ArrayList<>();
+  private @Nullable KafkaOptions kafka;
+  private @Nullable Stdout syncedStdout;
+  private boolean appending;
   private boolean finished;
 
   private record Named(Path name, OutputFile file) {}
@@ -37,9 +43,41 @@ final class Outputs implements Closeable {
     this.console = console;
   }
 
-  /** The main output. As with {@code sort -o}, it may replace an input. */
-  OutputStream main(@Nullable Path file) throws IOException {
+  /** Lets this run write to topics. */
+  void allowTopics(KafkaOptions options) {
+    kafka = options;
+  }
+
+  /** Files that are opened after this grow in place, after what earlier runs have written. */
+  void appendFromNowOn() {
+    appending = true;
+  }
+
+  /** The main output, or stdout for null. As with {@code sort -o}, it may replace an input. */
+  OutputStream main(@Nullable Destination to) throws IOException {
+    return to != null && to.isTopic() ? topic(to) : file(to == null ? null : to.file(), appending);
+  }
+
+  /** An output beside the main one, such as the unmatched events. Name the sources first. */
+  OutputStream side(Destination to) throws IOException {
+    return to.isTopic() ? topic(to) : file(noInput(to.file()), appending);
+  }
+
+  OutputStream side(Path file) throws IOException {
+    return file(noInput(file), false);
+  }
+
+  private OutputStream topic(Destination to) throws IOException {
+    if (kafka == null) {
+      throw new UsageException("only join, stream-join and apply write to topics");
+    }
+    topics.add(kafka.openLines(to.name()));
+    return topics.get(topics.size() - 1);
+  }
+
+  private OutputStream file(@Nullable Path file, boolean append) throws IOException {
     if (file == null || file.toString().equals("-")) {
+      syncedStdout = append ? console.stdout() : syncedStdout;
       return console.stdout();
     }
     Path identity = identity(file);
@@ -48,21 +86,23 @@ final class Outputs implements Closeable {
     } else if (files.containsKey(identity)) {
       throw new UsageException(file + " is named for two outputs; give each its own file");
     }
-    OutputFile output = OutputFile.create(file);
+    OutputFile output = append ? OutputFile.append(noInput(file)) : OutputFile.create(file);
     files.put(identity, output);
     named.add(new Named(file, output));
+    if (append) {
+      appended.add(output);
+    }
     return output.stream();
   }
 
-  /** A file beside the main output, such as the rejects. Name the sources first. */
-  OutputStream side(Path file) throws IOException {
+  private Path noInput(Path file) throws IOException {
     for (Path input : console.inputs()) {
       if (Files.isRegularFile(file) && identity(input).equals(identity(file))) {
         throw new UsageException(
             file + " is also an input, and would be lost; choose another name");
       }
     }
-    return main(file);
+    return file;
   }
 
   private static Path identity(Path file) throws IOException {
@@ -77,12 +117,19 @@ final class Outputs implements Closeable {
     return writer;
   }
 
-  Rejects rejects(Path file, WriteOptions options) throws IOException {
-    Rejects opened = new Rejects(side(file), options);
+  /** With {@code append}, a file grows in place whatever the other outputs do. */
+  Rejects rejects(Destination to, WriteOptions options, boolean append) throws IOException {
+    Rejects opened;
+    if (to.isTopic()) {
+      opened = new Rejects(topic(to), options, Sender.MAX_REJECT_CHARS);
+    } else {
+      boolean begun = append && Files.isRegularFile(to.file()) && Files.size(to.file()) > 0;
+      opened = new Rejects(file(noInput(to.file()), append), options.withHeader(!begun));
+      named.stream()
+          .filter(each -> each.name.equals(to.file()))
+          .forEach(each -> rejectFiles.add(each.file));
+    }
     rejects.add(opened);
-    named.stream()
-        .filter(each -> each.name.equals(file))
-        .forEach(each -> rejectFiles.add(each.file));
     return opened;
   }
 
@@ -92,6 +139,27 @@ final class Outputs implements Closeable {
     }
     for (Rejects each : rejects) {
       each.flush();
+    }
+  }
+
+  /** Returns once all that was appended or sent to topics would survive a crash. */
+  void sync() throws IOException {
+    flush();
+    for (OutputFile file : appended) {
+      file.sync();
+    }
+    if (syncedStdout != null) {
+      syncedStdout.sync();
+    }
+  }
+
+  /** As {@link #sync}, for the rejects alone. Any thread may call it. */
+  void syncRejects() throws IOException {
+    for (Rejects each : rejects) {
+      each.flush();
+    }
+    for (OutputFile file : rejectFiles) {
+      file.sync();
     }
   }
 
@@ -149,6 +217,7 @@ final class Outputs implements Closeable {
   @Override
   public void close() {
     CloseHelper.quietCloseAll(writers);
+    CloseHelper.quietCloseAll(topics);
     CloseHelper.quietCloseAll(files.values());
   }
 }

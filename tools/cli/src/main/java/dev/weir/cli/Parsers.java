@@ -31,6 +31,7 @@ final class Parsers {
             .setUsageHelpLongOptionsMaxWidth(28)
             .setSeparator("=")
             .registerConverter(Path.class, converter(Parsers::path))
+            .registerConverter(Destination.class, converter(Destination::parse))
             .registerConverter(Duration.class, converter(Units::parseDuration))
             .registerConverter(Format.class, converter(Format::named))
             .registerConverter(Charset.class, converter(Parsers::charset))
@@ -73,7 +74,7 @@ final class Parsers {
   }
 
   private static Path path(String text) {
-    if (text.isEmpty() || SourceOptions.isJdbc(text)) {
+    if (text.isEmpty() || SourceOptions.isJdbc(text) || KafkaOptions.isTopic(text)) {
       throw new UsageException("it must name a file or directory");
     }
     return Path.of(text);

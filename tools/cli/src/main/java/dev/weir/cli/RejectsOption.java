@@ -5,7 +5,6 @@ import dev.weir.formats.Format;
 import dev.weir.formats.Rejects;
 import dev.weir.formats.WriteOptions;
 import java.io.IOException;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -15,21 +14,31 @@ final class RejectsOption {
       names = "--rejects",
       paramLabel = "FILE",
       description = "Write bad records here, with their reasons, and go on. Default: stop.")
-  @Nullable Path file;
+  @Nullable Destination target;
 
   private @Nullable Rejects rejects;
 
   /** The handler for all of a run's sources; safe for any thread. Name the sources first. */
   BadRecordHandler open(Outputs outputs, boolean escapeFormulas) throws IOException {
-    if (file == null) {
+    return open(outputs, escapeFormulas, false);
+  }
+
+  /** With {@code append}, a file keeps those of earlier runs, which will not be read again. */
+  BadRecordHandler open(Outputs outputs, boolean escapeFormulas, boolean append)
+      throws IOException {
+    if (target == null) {
       return BadRecordHandler.stop();
+    } else if (append && format() == Format.PARQUET) {
+      throw new UsageException(
+          "a topic's --rejects are written as they come, which Parquet cannot do; use .csv or .jsonl");
     }
-    rejects = outputs.rejects(file, WriteOptions.of(format()).withEscapeFormulas(escapeFormulas));
+    WriteOptions options = WriteOptions.of(format()).withEscapeFormulas(escapeFormulas);
+    rejects = outputs.rejects(target, options, append);
     return rejects;
   }
 
   Format format() {
-    return file == null ? Format.CSV : OutputOptions.formatOf(file, Format.CSV);
+    return target == null ? Format.CSV : target.format(Format.CSV);
   }
 
   long count() {
@@ -38,6 +47,10 @@ final class RejectsOption {
 
   /** A clause for the summary, or nothing. */
   String summary() {
-    return count() == 0 ? "" : ", " + Units.count(count()) + " rejected to " + file;
+    return summary(count());
+  }
+
+  String summary(long count) {
+    return count == 0 ? "" : ", " + Units.count(count) + " rejected to " + target;
   }
 }

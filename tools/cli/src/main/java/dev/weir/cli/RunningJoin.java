@@ -5,6 +5,8 @@ import dev.weir.join.lookup.LookupChain;
 import dev.weir.join.lookup.LookupStats;
 import dev.weir.join.lookup.PolledLookupJoin;
 import java.io.IOException;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** What {@link JoinPipeline} drives. The methods are those of {@link PolledLookupJoin}. */
 sealed interface RunningJoin extends AutoCloseable {
@@ -61,11 +63,15 @@ sealed interface RunningJoin extends AutoCloseable {
     }
   }
 
-  /** Several tables, or keys that may be arrays. */
-  record Chained(LookupChain chain) implements RunningJoin {
+  /** Several tables, or keys that may be arrays. With a {@code tag}, events carry their lines. */
+  record Chained(LookupChain chain, @Nullable UnsafeBuffer tag) implements RunningJoin {
     @Override
     public boolean offer(KeyedBatch batch, int index) throws IOException {
-      return chain.offer(batch.records.row(index));
+      if (tag == null) {
+        return chain.offer(batch.records.row(index));
+      }
+      tag.putLong(0, batch.records.line(index));
+      return chain.offer(batch.records.row(index), tag);
     }
 
     @Override

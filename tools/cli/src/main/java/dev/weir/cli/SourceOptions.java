@@ -74,6 +74,9 @@ final class SourceOptions {
         throw new UsageException("each jdbc: source needs its own --query");
       }
       return Source.jdbc(argument, queries.get(queriesTaken++));
+    } else if (KafkaOptions.isTopic(argument)) {
+      throw new UsageException(
+          "a topic cannot be read here; 'weir apply', or --follow in a join, puts it into a loaded table");
     } else if (argument.contains("://")) {
       // Only the scheme is shown, as the rest may hold a password.
       String scheme = argument.substring(0, argument.indexOf(':'));
@@ -89,6 +92,19 @@ final class SourceOptions {
 
   static boolean isJdbc(String argument) {
     return argument.startsWith("jdbc:");
+  }
+
+  /** Refuses the options that describe a file, for a first source that is a topic. */
+  void checkFirstIsTopic() {
+    if ((format != null && format != Format.JSONL)
+        || encoding != null
+        || delimiter != null
+        || skipLines != null
+        || noHeader
+        || noQuotes) {
+      throw new UsageException(
+          "a topic's messages are JSON in UTF-8; leave out the options that describe a file");
+    }
   }
 
   /** Call it after the last {@link #source}. */

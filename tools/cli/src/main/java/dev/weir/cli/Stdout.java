@@ -1,9 +1,12 @@
 package dev.weir.cli;
 
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Objects;
 
 /** Standard output: stays open, and tells a reader that has left from a write that failed. */
@@ -42,6 +45,13 @@ final class Stdout extends OutputStream {
   @Override
   public void flush() throws IOException {
     out.flush();
+  }
+
+  /** If it is a file, returns once its bytes are on the disk. */
+  void sync() throws IOException {
+    if (out instanceof FileOutputStream file && Files.isRegularFile(Path.of("/dev/stdout"))) {
+      file.getFD().sync();
+    }
   }
 
   /** Java shows no errno, only its text in the user's language; so break a pipe and compare. */

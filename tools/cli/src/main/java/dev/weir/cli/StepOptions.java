@@ -1,7 +1,6 @@
 package dev.weir.cli;
 
 import dev.weir.join.JoinType;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -68,9 +67,18 @@ final class StepOptions {
       names = "--unmatched",
       paramLabel = "FILE",
       description = "Write events with no match here.")
-  @Nullable Path unmatched;
+  @Nullable Destination unmatched;
 
   @Mixin KeyOptions keys = new KeyOptions();
+
+  @Option(
+      names = "--follow",
+      paramLabel = "TOPIC",
+      description =
+          "Apply this kafka:// topic's changes to the table, and join once it has caught up.")
+  @Nullable String follow;
+
+  @Mixin ChangeOptions changes = new ChangeOptions();
 
   boolean addsColumns() {
     return type == JoinType.INNER || type == JoinType.LEFT;
@@ -91,6 +99,10 @@ final class StepOptions {
     } else if (!addsColumns() && (select != null || prefix != null)) {
       throw new UsageException(
           "semi and anti joins add no columns; leave out --select and --prefix");
+    } else if (follow == null && changes.isAnyGiven()) {
+      throw new UsageException(
+          "--op-column, --sequence, --keep-deletes and --from-beginning need --follow");
     }
+    changes.check(true);
   }
 }

@@ -11,6 +11,8 @@ import dev.weir.join.Input;
 import dev.weir.join.adaptive.Band;
 import dev.weir.join.adaptive.StreamJoin;
 import dev.weir.join.adaptive.StreamJoinStats;
+import dev.weir.kafka.internal.TopicSource;
+import dev.weir.kafka.internal.metrics.Metrics;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -21,13 +23,13 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     description = "Join streams with each other, and give each result as early as possible.",
     footer = {
       "",
       "Output columns are named NAME.COL, and rows come in any order.",
+      "A ~BAND after --on matches values at most that far apart, as in :int~5 or :timestamp~30s.",
       "",
       "Examples:",
       "  weir stream-join o=orders.pipe p=payments.pipe --on o.id=p.order_id:int",
@@ -37,20 +39,6 @@ import picocli.CommandLine.Parameters;
 final class StreamJoinCommand extends Subcommand {
   /** For a reader's buffer and its batch of records, or for the writer. */
   private static final long BUFFER_BYTES = 256 << 10;
-
-  @Parameters(
-      paramLabel = "NAME=SOURCE",
-      description = "Two or more inputs, read side by side: files, pipes, - for stdin, or URLs.")
-  List<String> inputs = new ArrayList<>();
-
-  @Option(
-      names = "--on",
-      required = true,
-      paramLabel = "NAME.COL=NAME.COL[:TYPE][~BAND]",
-      description =
-          "Columns that must be equal, or at most BAND apart, as in :int~5 or :timestamp~30s."
-              + " Repeatable.")
-  List<String> on = new ArrayList<>();
 
   @Option(
       names = "--window",
@@ -74,26 +62,29 @@ final class StreamJoinCommand extends Subcommand {
   @Nullable String stall;
 
   @Mixin NamedJoinOptions options = new NamedJoinOptions();
-  @Mixin MemoryOption memory = new MemoryOption();
-  @Mixin SourceOptions sources = new SourceOptions();
-  @Mixin OutputOptions output = new OutputOptions();
-  @Mixin RejectsOption rejects = new RejectsOption();
-  @Mixin StatsOption stats = new StatsOption();
+  @Mixin KafkaOptions kafka = new KafkaOptions();
+
+  private final List<TopicSource> topics = new ArrayList<>();
 
   @Override
   @SuppressWarnings("try")
   String run(Console console, Outputs outputs) throws IOException {
-    List<NamedSource> named = NamedSource.parse(inputs);
+    List<NamedSource> named = NamedSource.parse(options.inputs);
     List<String> names = NamedSource.names(named);
-    List<OnClause> clauses = on.stream().map(text -> OnClause.parse(text, names)).toList();
+    List<OnClause> clauses = options.clauses(names);
     List<Input> keys = names.stream().map(name -> keysOf(name, names, clauses)).toList();
     StreamJoin.Builder builder = builder(keys);
-    List<Source> from = named.stream().map(each -> sources.source(each.source(), console)).toList();
-    sources.checkQueriesTaken();
-    stats.open(outputs);
-    BadRecordHandler bad = rejects.open(outputs, output.escapeFormulas);
-
-    try (StreamInputs streams = new StreamInputs(from, keys, sources, console, bad)) {
+    List<Source> from = sources(named, console);
+    outputs.allowTopics(kafka);
+    options.output.check();
+    BadRecordHandler bad = options.open(outputs);
+    try (Metrics metrics = kafka.serveMetrics(console);
+        StopSignal signal =
+            topics.isEmpty() ? null : new StopSignal(() -> topics.forEach(TopicSource::stop));
+        StreamInputs streams = new StreamInputs(from, keys, options.sources, console, bad)) {
+      if (metrics != null) {
+        topics.forEach(source -> metrics.lag(source.topic(), source::positions));
+      }
       List<RecordReader> readers = streams.readers();
       for (OnClause clause : clauses) {
         Equality equality = options.equality(clause, names, readers);
@@ -105,9 +96,12 @@ final class StreamJoinCommand extends Subcommand {
         }
       }
       NamedColumns columns = new NamedColumns(names, readers);
-      RecordWriter writer = columns.open(output, outputs);
+      RecordWriter writer = columns.open(options.output, outputs);
       StreamJoin join =
           builder.keyReaders(streams).flushing(outputs::flush).start(columns.writingTo(writer));
+      if (metrics != null) {
+        metrics.streamJoin(join);
+      }
       try (Progress progress = new Progress(console, () -> summary(join.stats()))) {
         streams.feed(join);
         join.await();
@@ -115,6 +109,22 @@ final class StreamJoinCommand extends Subcommand {
       columns.follow(writer);
       return report(join.stats(), console, outputs);
     }
+  }
+
+  private List<Source> sources(List<NamedSource> named, Console console) throws IOException {
+    List<Source> from = new ArrayList<>();
+    for (NamedSource each : named) {
+      if (!KafkaOptions.isTopic(each.source())) {
+        from.add(options.sources.source(each.source(), console));
+        continue;
+      } else if (from.isEmpty()) {
+        options.sources.checkFirstIsTopic();
+      }
+      topics.add(new TopicSource(kafka.topic(each.source()), kafka.untilEnd));
+      from.add(topics.get(topics.size() - 1));
+    }
+    kafka.check(!topics.isEmpty());
+    return from;
   }
 
   /** The operator reads nothing but keys and times, and those through {@link StreamInputs}. */
@@ -129,7 +139,7 @@ final class StreamJoinCommand extends Subcommand {
 
   private StreamJoin.Builder builder(List<Input> keys) throws IOException {
     long bufferBytes = (keys.size() + 1) * BUFFER_BYTES;
-    MemoryBudget budget = new MemoryBudget(memory.atLeast(1 + (int) (bufferBytes >> 19)));
+    MemoryBudget budget = new MemoryBudget(options.memory.atLeast(1 + (int) (bufferBytes >> 19)));
     budget.reserve(bufferBytes, "reading and writing");
     StreamJoin.Builder builder = StreamJoin.of(keys).memory(budget);
     if ((window == null) != times.isEmpty()) {
@@ -161,19 +171,20 @@ final class StreamJoinCommand extends Subcommand {
 
   private String summary(StreamJoinStats done) {
     return "read "
-        + Units.count(done.read() + rejects.count(), "row")
+        + Units.count(done.read() + options.rejects.count(), "row")
         + ", wrote "
         + Units.count(done.results())
         + (done.late() == 0 ? "" : ", " + Units.count(done.late()) + " late")
         + (done.nullKeys() == 0 ? "" : ", " + Units.count(done.nullKeys()) + " with no key")
         + (done.spilledRows() == 0 ? "" : ", spilled " + Units.count(done.spilledRows(), "row"))
-        + rejects.summary();
+        + options.rejects.summary();
   }
 
   private String report(StreamJoinStats done, Console console, Outputs outputs) throws IOException {
-    stats
-        .put("read", done.read() + rejects.count())
-        .put("rejected", rejects.count())
+    options
+        .stats
+        .put("read", done.read() + options.rejects.count())
+        .put("rejected", options.rejects.count())
         .put("null_keys", done.nullKeys())
         .put("late", done.late())
         .put("written", done.results())

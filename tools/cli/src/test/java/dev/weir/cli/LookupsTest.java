@@ -1,17 +1,27 @@
 package dev.weir.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Joins beyond one equal key: as of, within, by prefix, with arrays and with several tables. */
 class LookupsTest {
@@ -189,6 +199,68 @@ class LookupsTest {
     assertThat(cli.read("bad.csv")).contains("stdin,3,'x' in key column b");
     assertThat(cli.pipe(events, join.replace("b=id", "tag=id")).failed(1))
         .contains("tags.csv: 'red' in key column tag");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", " --unordered"})
+  void eventWhoseRowHoldsABadKeyIsRejectedOnce(String order) throws IOException {
+    cli.write("links.csv", "id,to\n1,2\n2,x\n2,y\n");
+    String join = "join - @links.csv --on id then @tags.csv --on to=id:int --select tag";
+    assertThat(cli.pipe("id\n1\n2\n3\n", join + order + " --rejects @bad.csv --stats @s.json").ok())
+        .isEqualTo("id,to,tag\n1,2,blue\n");
+    assertThat(cli.read("bad.csv").lines())
+        .hasSize(2)
+        .last()
+        .asString()
+        .contains("stdin,3,", "links.csv: 'x' in key column to");
+    assertThat(cli.read("s.json").replaceAll("\\s", ""))
+        .contains("\"read\":3,\"matched\":1,\"unmatched\":1,\"rejected\":1");
+  }
+
+  @Test
+  void laterStepWaitsForItsRowAsOf() throws Exception {
+    cli.run("load @tags.csv @tags --key id").ok();
+    cli.run("load @prices.csv @prices --key sku,day:date").ok();
+    cli.write("events.csv", "id,sku,day\n1,b,2026-03-06\n1,c,2026-03-06\n2,b,2026-03-07\n");
+    List<String> args =
+        cli.args(
+            "join @events.csv @tags --on id --select tag then @prices --on sku --asof day"
+                + " --select price --wait-for-row 2m --no-output-header");
+    PipedOutputStream stdout = new PipedOutputStream();
+    try (BufferedReader lines =
+        new BufferedReader(new InputStreamReader(new PipedInputStream(stdout), UTF_8))) {
+      CompletableFuture<Integer> status =
+          CompletableFuture.supplyAsync(
+              () ->
+                  Weir.run(
+                      args, InputStream.nullInputStream(), stdout, new ByteArrayOutputStream()));
+      assertThat(lines.readLine()).isEqualTo("1,b,2026-03-06,red,7");
+      cli.pipe("sku,day,price\nc,2026-03-07,9\n", "apply - @prices").ok();
+      cli.pipe("sku,day,price\nc,2026-03-02,8\n", "apply - @prices").ok();
+      assertThat(List.of(lines.readLine(), lines.readLine()))
+          .containsExactly("1,c,2026-03-06,red,8", "2,b,2026-03-07,blue,7");
+      assertThat(status.get()).isZero();
+    }
+  }
+
+  @Test
+  void badOutputOrSelectIsNoticedBeforeTheTableIsLoaded() throws IOException {
+    cli.write("broken.csv", "sku,name\na,1\nb,2\nc,3\nd,4,5\n");
+    String join = "join @sales.csv @broken.csv --on sku";
+    assertThat(cli.run(join).failed(1)).contains("line 5");
+    assertThat(cli.run(join + " -o @absent/out.csv").failed(1)).contains("cannot write");
+    assertThat(cli.run(join + " --select nome").failed(2)).contains("nome");
+  }
+
+  @Test
+  void leastMemoryThatIsAskedForIsEnough() {
+    cli.run("load @tags.csv @tags --key id").ok();
+    String one = "join - @tags --on id --type semi";
+    String two = one + " then @tags --on id --type semi";
+    assertThat(cli.run(one + " --memory 3m").failed(2)).contains("at least 4m");
+    assertThat(cli.pipe("{\"id\":1}", one + " --memory 4m").ok()).hasLineCount(1);
+    assertThat(cli.run(two + " --memory 5m").failed(2)).contains("at least 6m");
+    assertThat(cli.pipe("{\"id\":1}", two + " --memory 6m").ok()).hasLineCount(1);
   }
 
   @Test

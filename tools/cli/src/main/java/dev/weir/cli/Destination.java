@@ -1,0 +1,32 @@
+package dev.weir.cli;
+
+import dev.weir.formats.Format;
+import java.nio.file.Path;
+
+/** Where an option sends records: a file, {@code -} for stdout, or a topic. */
+record Destination(String name) {
+  static Destination parse(String text) {
+    if (text.isEmpty() || (!KafkaOptions.isTopic(text) && text.matches("(jdbc:|\\w+://).*"))) {
+      throw new UsageException("it must name a file, or a topic as kafka://HOST:PORT/TOPIC");
+    }
+    return new Destination(text);
+  }
+
+  boolean isTopic() {
+    return KafkaOptions.isTopic(name);
+  }
+
+  Path file() {
+    return Path.of(name);
+  }
+
+  /** The format that its kind or its extension calls for, if any. */
+  Format format(Format otherwise) {
+    return isTopic() ? Format.JSONL : Format.ofFileName(name).orElse(otherwise);
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

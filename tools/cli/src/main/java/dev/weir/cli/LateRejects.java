@@ -1,0 +1,47 @@
+package dev.weir.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.Row;
+import dev.weir.formats.BadRecord;
+import dev.weir.formats.BadRecordHandler;
+import dev.weir.formats.RecordReader;
+import dev.weir.join.lookup.LookupChain;
+import java.io.IOException;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A chain's sink that sets an event aside if a row that it matched holds a bad key. */
+final class LateRejects implements LookupChain.Sink {
+  private final JoinOutput output;
+  private final RecordReader stream;
+  private final BadRecordHandler bad;
+  private @Nullable LookupChain chain;
+
+  LateRejects(JoinOutput output, RecordReader stream, BadRecordHandler bad) {
+    this.output = output;
+    this.stream = stream;
+    this.bad = bad;
+  }
+
+  RunningJoin start(LookupChain.Builder steps) throws IOException {
+    chain = steps.polled(this);
+    return new RunningJoin.Chained(chain, new UnsafeBuffer(new byte[Long.BYTES]));
+  }
+
+  @Override
+  public void result(@Nullable Row[] rows) throws IOException {
+    output.result(rows);
+  }
+
+  @Override
+  public void done(Row event, int unmatchedSteps) throws IOException {
+    output.done(event, unmatchedSteps);
+  }
+
+  @Override
+  public void rejected(Row event, IllegalArgumentException cause) throws IOException {
+    long line = requireNonNull(chain).tag().getLong(0);
+    bad.handle(BadRecord.of(stream, event, line, String.valueOf(cause.getMessage())));
+  }
+}
