@@ -17,10 +17,27 @@
     <dependency>
       <groupId>dev.weir</groupId>
       <artifactId>weir-bench</artifactId>
+      <exclusions>
+        <!-- Kafka Streams brings the version that it was built with. -->
+        <exclusion>
+          <groupId>org.rocksdb</groupId>
+          <artifactId>rocksdbjni</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
       <artifactId>weir-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>4.3.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>4.3.2</version>
     </dependency>
   </dependencies>
 

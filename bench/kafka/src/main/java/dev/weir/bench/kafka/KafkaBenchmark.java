@@ -1,0 +1,173 @@
+package dev.weir.bench.kafka;
+
+import dev.weir.bench.workload.Cache;
+import dev.weir.bench.workload.Content;
+import dev.weir.bench.workload.Dataset;
+import dev.weir.cli.Weir;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.agrona.IoUtil;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Topic to topic: {@code weir join} beside Kafka Streams' KStream-KTable join. */
+@Command(
+    name = "weir-bench kafka",
+    showDefaultValues = true,
+    description = "Joins topic to topic with Weir and with Kafka Streams, and checks the output.")
+public final class KafkaBenchmark implements Callable<Integer> {
+  /** Those of bin/weir. */
+  private static final List<String> WEIR_JVM =
+      List.of("-XX:+UseSerialGC", "-Xms64m", "-XX:MaxNewSize=32m", "-XX:MaxDirectMemorySize=1024g");
+
+  /** Its garbage and its clients' buffers are not held against it. */
+  private static final List<String> STREAMS_JVM =
+      List.of("-Xmx2g", "-Xmn256m", "-XX:+UseParallelGC");
+
+  @Option(names = "--rows", description = "Of the table.")
+  long rows = 4_000_000;
+
+  @Option(names = "--events", description = "In the backlog.")
+  long events = 12_000_000;
+
+  @Option(names = "--memory-mib", description = "Weir's budget, and RocksDB's block cache.")
+  int memoryMib = 50;
+
+  @Option(names = "--warm-up", description = "Seconds from a contender's first output.")
+  int warmUpSeconds = 12;
+
+  @Option(names = "--seconds", description = "Of each measurement.")
+  int seconds = 8;
+
+  @Option(names = "--disk-threads", split = ",", description = "Of Kafka Streams, out of core.")
+  List<Integer> diskThreads = List.of(4, 16);
+
+  @Option(names = "--resident-threads", split = ",", description = "Of Kafka Streams, resident.")
+  List<Integer> residentThreads = List.of(1, 2);
+
+  @Option(names = "--only", description = "One case: ${COMPLETION-CANDIDATES}.")
+  @Nullable Case only;
+
+  @Option(names = "--weir-jvm", description = "One more option for Weir's JVM, such as a profiler.")
+  List<String> weirOptions = new ArrayList<>();
+
+  @Option(names = "--dir", description = "Where Weir's table is built, and the broker's data lie.")
+  Path directory = Path.of(System.getProperty("weir.root", "."), "bench/target/data");
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  enum Case {
+    DISK,
+    RESIDENT
+  }
+
+  private KafkaBenchmark() {}
+
+  public static void main(String[] args) {
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly)));
+    CommandLine line = new CommandLine(new KafkaBenchmark());
+    System.exit(line.setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Path scratch =
+        Files.createTempDirectory(Files.createDirectories(directory).toAbsolutePath(), "kafka-");
+    try (LocalBroker broker = new LocalBroker(scratch)) {
+      Topics topics = new Topics(broker, new Dataset(directory, rows, Content.RANDOM), events);
+      Path table = topics.table();
+      Path state = scratch.resolve("state");
+      topics.sendRows();
+      loadState(broker, state);
+      topics.sendEvents();
+      // Or the kernel would write all this back during a measurement.
+      new ProcessBuilder("sync").start().waitFor();
+      System.out.println(
+          "| Case | Contender | Events a second | Times the best of Kafka Streams |");
+      System.out.println("|---|---|--:|--:|");
+      Trials trials = new Trials(this, broker, topics);
+      for (Case each : only == null ? List.of(Case.values()) : List.of(only)) {
+        compare(each, trials, broker, table, state);
+      }
+    } finally {
+      IoUtil.delete(scratch.toFile(), true);
+    }
+    return 0;
+  }
+
+  private void loadState(LocalBroker broker, Path state) throws Exception {
+    System.err.println("loading the table of Kafka Streams");
+    List<TopicPartition> all = LocalBroker.partitions(Topics.ROWS, Topics.PARTITIONS);
+    Process loader = streams(broker, state, "unused", 2, false);
+    try {
+      Trials.await(
+          loader, () -> Arrays.stream(broker.committed(StreamsJoin.GROUP, all)).sum() == rows);
+    } finally {
+      loader.destroy();
+      loader.waitFor();
+    }
+  }
+
+  private void compare(Case where, Trials trials, LocalBroker broker, Path table, Path state)
+      throws Exception {
+    boolean direct = where == Case.DISK;
+    if (!direct) {
+      Cache.resident(table);
+      Cache.resident(state);
+    }
+    double best = 0;
+    for (int threads : direct ? diskThreads : residentThreads) {
+      double rate =
+          trials.rate(StreamsJoin.GROUP, output -> streams(broker, state, output, threads, direct));
+      print(where, "Kafka Streams, threads: " + threads, rate, "");
+      best = Math.max(best, rate);
+    }
+    for (String mode : List.of("--unordered", "", "--unordered --exactly-once")) {
+      String line =
+          "--on id --group weir -q --memory %dm --io %s %s"
+              .formatted(memoryMib, direct ? "direct" : "auto", mode);
+      double rate = trials.rate("weir", output -> weir(broker, table, output, line));
+      print(where, ("weir join " + mode).strip(), rate, "%.1f".formatted(rate / best));
+    }
+  }
+
+  private static void print(Case where, String contender, double rate, String ratio) {
+    String name = where == Case.DISK ? "Out of core" : "Resident";
+    System.out.printf(Locale.ROOT, "| %s | %s | %,.0f | %s |%n", name, contender, rate, ratio);
+  }
+
+  private Process streams(
+      LocalBroker broker, Path state, String output, int threads, boolean direct)
+      throws IOException {
+    Stream<Object> args =
+        Stream.of(broker.address, state, output, threads, (long) memoryMib << 20, direct);
+    return LocalBroker.start(STREAMS_JVM, StreamsJoin.class, args.map(String::valueOf).toList());
+  }
+
+  private Process weir(LocalBroker broker, Path table, String output, String options)
+      throws IOException {
+    String url = "kafka://" + broker.address + "/";
+    List<String> args =
+        new ArrayList<>(List.of("join", url + Topics.EVENTS, table.toString(), "-o", url + output));
+    args.addAll(List.of(options.strip().split(" ", -1)));
+    return LocalBroker.start(
+        Stream.concat(WEIR_JVM.stream(), weirOptions.stream()).toList(), Weir.class, args);
+  }
+}
