@@ -13,6 +13,7 @@ import dev.weir.bench.headline.RunCommand;
 import dev.weir.bench.micro.MicroCommand;
 import dev.weir.bench.paper.PaperCommand;
 import dev.weir.bench.ranges.RangesBenchmark;
+import dev.weir.bench.soak.SoakCommand;
 import dev.weir.bench.stress.StressCommand;
 import java.util.Arrays;
 import java.util.Map;
@@ -42,6 +43,7 @@ public final class Benchmarks {
     add("ranges", RangesBenchmark::main, "as-of and within against the equi-join and DuckDB");
     add("paper", PaperCommand::main, "the HYBRIDJOIN paper's figures and table");
     add("run", RunCommand::main, "one contender of the lookup join, in a JVM of its own");
+    add("soak", SoakCommand::main, "20 minutes of joins under changes: leaks and checksums");
     add("stream-join", SpeedBenchmark::main, "the stream join's speed, in memory and beyond it");
   }
 
