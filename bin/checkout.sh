@@ -1,5 +1,6 @@
-# What the launchers share: finding Java, and building a module when it is missing or stale.
-# They set root, module, target and jar, and then source this file.
+# Builds a module when it is missing or stale. A launcher sets root, module and jar, and sources this.
+
+target=$root/$module/target
 
 fail() {
   echo "weir: $1" >&2
@@ -8,10 +9,6 @@ fail() {
 
 # One lock for all, as their builds write the same directories.
 lock=$root/tools/cli/target/launcher.lock
-
-java=${JAVA_HOME:+$JAVA_HOME/bin/}java
-java=$(type -P "$java") || fail "cannot find Java; install JDK 17 or later, or correct JAVA_HOME"
-java=$(readlink -f -- "$java")
 
 # Directories count too, which is how a deleted source file shows.
 is_built() {
@@ -48,3 +45,14 @@ build() {
   # A file that was saved during the build must still count as newer.
   touch -r "$target/started" "$jar"
 }
+
+if ! is_built || [[ -L $lock ]]; then
+  if mkdir -p "$target" 2>/dev/null && [[ -w $target ]]; then
+    take_lock
+    is_built || build
+    trap - EXIT
+    rm -f "$lock"
+  elif ! is_built; then
+    fail "cannot build, as $target is not writable"
+  fi
+fi

@@ -53,13 +53,18 @@ final class Parsers {
   static <T> T choice(Class<T> type, String text) {
     StringJoiner names = new StringJoiner(", ");
     for (T constant : type.getEnumConstants()) {
-      String name = ((Enum<?>) constant).name().toLowerCase(Locale.ROOT).replace('_', '-');
+      String name = spelling(((Enum<?>) constant).name());
       if (name.equalsIgnoreCase(text)) {
         return constant;
       }
       names.add(name);
     }
     throw new UsageException("'" + text + "' is not one of " + names);
+  }
+
+  /** How a user types the name of a constant. */
+  static String spelling(String name) {
+    return name.toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   /** Picocli shows only its own exception without the name of its class. */

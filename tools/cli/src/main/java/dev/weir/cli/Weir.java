@@ -120,12 +120,18 @@ public final class Weir {
     }
   }
 
-  private static void explain(List<String> args, Console console) throws IOException {
-    Weir root = new Weir();
-    CommandLine parser = Parsers.of(root);
+  /** The model of every command. */
+  static CommandLine parser() {
+    CommandLine parser = Parsers.of(new Weir());
     for (String name : COMMANDS) {
       parser.addSubcommand(name, Parsers.of(requireNonNull(create(name))));
     }
+    return parser;
+  }
+
+  private static void explain(List<String> args, Console console) throws IOException {
+    CommandLine parser = parser();
+    Weir root = parser.getCommand();
     parser.parseArgs(args.stream().limit(1).toArray(String[]::new));
     if (root.version) {
       String version = Weir.class.getPackage().getImplementationVersion();

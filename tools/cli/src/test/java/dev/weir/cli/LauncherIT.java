@@ -23,37 +23,19 @@ class LauncherIT {
 
   private Cli cli;
   private Path temporary;
+  private Shell shell;
 
   @BeforeEach
   void makeDirectories(@TempDir Path directory) throws IOException {
     cli = new Cli(directory);
     temporary = Files.createDirectory(cli.path("tmp"));
-  }
-
-  private Process start(Path directory, String script) throws IOException {
-    ProcessBuilder process =
-        new ProcessBuilder("bash", "-o", "pipefail", "-c", script, WEIR.toString());
-    process
-        .environment()
-        .keySet()
-        .removeIf(name -> name.contains("JAVA_") || name.startsWith("LC_"));
-    process.environment().put("JAVA_HOME", System.getProperty("java.home"));
-    process.environment().put("TMPDIR", temporary.toString());
-    process.environment().put("LANG", "C");
-    return process.directory(directory.toFile()).redirectError(cli.path("err").toFile()).start();
-  }
-
-  /** In the script, {@code $0} is bin/weir. */
-  private Cli.Result run(Path directory, String script) throws Exception {
-    Process process = start(directory, script);
-    String out = new String(process.getInputStream().readAllBytes(), UTF_8);
-    return new Cli.Result(process.waitFor(), out, cli.read("err"));
+    shell = new Shell(WEIR, cli);
   }
 
   @Test
   void readmeExampleGivesWhatTheReadmeShows() throws Exception {
     String[] blocks = Files.readString(Cli.ROOT.resolve("README.md")).split("```\\w*\n", -1);
-    Cli.Result result = run(Cli.ROOT, blocks[1]);
+    Cli.Result result = shell.run(Cli.ROOT, blocks[1]);
     assertThat(result.ok()).isEqualTo(blocks[3]);
     assertThat(result.err()).hasLineCount(1).startsWith("weir: 5 events: 4 matched");
     assertThat(temporary).isEmptyDirectory();
@@ -65,22 +47,42 @@ class LauncherIT {
     cli.write("key", "Zürich *");
     Files.createSymbolicLink(cli.path("link"), WEIR);
     Cli.Result result =
-        run(
+        shell.run(
             cli.path(""),
             "WEIR_JAVA_OPTS='-Xmx64m -XX:+UseParallelGC' ./link get t \"$(<key)\" -q");
     assertThat(result.ok() + result.err()).isEqualTo("k\nZürich *\n");
   }
 
+  /** Each of these loads native code or uses Unsafe, of which later JDKs warn. */
+  @Test
+  void noFormatMakesTheJvmOrALibraryWarn() throws Exception {
+    String script =
+        """
+        set -e
+        "$0" load jdbc:sqlite::memory: t --key id --query "SELECT 1 AS id, 'one' AS name" -q
+        for file in t.parquet t.csv.gz t.jsonl.zst; do
+          "$0" dump t -o $file -q
+          "$0" join $file t --on id --type semi --output-format csv -q
+        done
+        "$0" batch-join a=t.parquet b=t.csv.gz --on a.id=b.id -o batch.csv -q
+        "$0" stream-join a=t.parquet b=t.csv.gz --on a.id=b.id -o stream.csv -q
+        "$0" apply t.parquet t -q
+        "$0" join t.parquet t --on id --type anti --io direct -o none.csv -q
+        """;
+    Cli.Result result = shell.run(cli.path(""), script);
+    assertThat(result.ok() + result.err()).isEqualTo("id,name\n1,one\n".repeat(3));
+  }
+
   @Test
   void closedPipeEndsTheProcessQuietly() throws Exception {
-    Cli.Result result = run(cli.path(""), "\"$0\" generate stream --events 1000g | head -1");
+    Cli.Result result = shell.run(cli.path(""), "\"$0\" generate stream --events 1000g | head -1");
     assertThat(result.ok() + result.err()).isEqualTo("event,id,millis\n");
   }
 
   @Test
   void failureRemovesTheTemporaryTable() throws Exception {
     cli.write("a.csv", "id\n1\n");
-    run(cli.path(""), "printf 'id\\n4x\\n' | \"$0\" join - a.csv --on id:int").failed(1);
+    shell.run(cli.path(""), "printf 'id\\n4x\\n' | \"$0\" join - a.csv --on id:int").failed(1);
     assertThat(temporary).isEmptyDirectory();
   }
 
@@ -94,7 +96,7 @@ class LauncherIT {
       })
   void signalLeavesNothingBehind(String line) throws Exception {
     cli.write("a.csv", "id\n1\n");
-    Process process = start(cli.path(""), "exec \"$0\" " + line);
+    Process process = shell.start(cli.path(""), "exec \"$0\" " + line);
     try (OutputStream stdin = process.getOutputStream()) {
       // More than the pipe and the reader hold, so that the work is under way when this returns.
       stdin.write(("id\n" + "1\n".repeat(1 << 20)).getBytes(UTF_8));
@@ -112,7 +114,7 @@ class LauncherIT {
   @Test
   void rejectsOfAPipeAreInTheirFileByTheCommitAndOutliveASignal() throws Exception {
     cli.pipe("id,name\n1,one\n", "load - @t --key id:int").ok();
-    Process process = start(cli.path(""), "exec \"$0\" apply - t --rejects bad.csv");
+    Process process = shell.start(cli.path(""), "exec \"$0\" apply - t --rejects bad.csv");
     try (OutputStream stdin = process.getOutputStream()) {
       stdin.write("id,name\n".getBytes(UTF_8));
       for (int id = 2; id <= 3; id++) {
