@@ -79,6 +79,26 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <!-- The live server's tests start the same PostgreSQL. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Even with maven.test.skip, as its users must still resolve it. -->
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <!-- Fuzzes the parsers; see docs/formats.md. -->
     <profile>

@@ -13,15 +13,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A server of Debian's PostgreSQL, on loopback, that asks for a password. */
-final class Postgres {
-  static final String PASSWORD = "s3cret@pass";
+public final class Postgres {
+  public static final String PASSWORD = "s3cret@pass";
 
-  final int port;
+  public final int port;
 
   private final Path programs;
   private final Path directory;
 
-  Postgres(Path directory) throws Exception {
+  public Postgres(Path directory) throws Exception {
     List<Path> versions = Records.list(Records.required(Path.of("/usr/lib/postgresql")), "");
     programs =
         Records.required(versions.get(versions.size() - 1).resolve("bin/initdb")).getParent();
@@ -46,7 +46,7 @@ final class Postgres {
     run("pg_ctl", "-w", "-l", "log", "-o", settings, "start");
   }
 
-  void stop() throws Exception {
+  public void stop() throws Exception {
     run("pg_ctl", "-w", "-m", "immediate", "stop");
   }
 

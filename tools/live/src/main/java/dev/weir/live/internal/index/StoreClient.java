@@ -1,0 +1,281 @@
+package dev.weir.live.internal.index;
+
+import dev.weir.Row;
+import dev.weir.engine.Changes;
+import dev.weir.engine.Cursor;
+import dev.weir.engine.Table;
+import dev.weir.internal.Threads;
+import dev.weir.live.internal.query.Field;
+import dev.weir.live.internal.query.Filter;
+import dev.weir.live.internal.query.LiveTable;
+import dev.weir.live.internal.query.RowChange;
+import dev.weir.live.internal.query.RowKeys;
+import dev.weir.live.internal.query.Shape;
+import dev.weir.live.internal.query.Value;
+import dev.weir.live.internal.query.Values;
+import dev.weir.live.internal.query.Version;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers from an index that follows its table at a distance, so that no write waits for it.
+ *
+ * <p>The index only offers keys. To those are added the keys that changed between its version and
+ * the one that is asked for, and each row is read from that version and tested. While the index is
+ * out of reach, lost or being built, the table is scanned. So an answer may be slow, but not wrong.
+ */
+public final class StoreClient implements IndexClient, Closeable {
+  private static final long PACE_MILLIS = 100;
+  private static final long RETRY_MILLIS = 2000;
+  private static final long LOCK_WAIT_MILLIS = 2000;
+
+  private final LiveTable table;
+  private final List<Field> fields;
+  private final IndexStore store;
+  private final String layout;
+  private final Consumer<String> notices;
+  private final ScanClient scan;
+  private final ReadWriteLock lock = new ReentrantReadWriteLock();
+  private final CountDownLatch closing = new CountDownLatch(1);
+  private final LongAdder scans = new LongAdder();
+  private final AtomicBoolean failing = new AtomicBoolean();
+  private @Nullable Thread follower;
+
+  /** The version that the store holds. Changed by one thread, under the write lock. */
+  private volatile @Nullable Table reflected;
+
+  /** Takes over {@code store}, which was made for these shapes. */
+  public StoreClient(
+      LiveTable table, List<Shape> shapes, IndexStore store, Consumer<String> notices) {
+    this.table = table;
+    this.store = store;
+    this.notices = notices;
+    fields = IndexStore.fields(shapes);
+    layout = Value.fingerprint(shapes + " " + fields);
+    scan = new ScanClient(table.model());
+  }
+
+  /** Brings the index up to date, or tries to, and from then on keeps it so. */
+  public void start() {
+    catchUp();
+    follower = Threads.start("weir-live-index", this::follow);
+  }
+
+  /** How many queries the index could not answer. */
+  public long scans() {
+    return scans.sum();
+  }
+
+  @Override
+  public Rows query(Filter filter, Table version) throws IOException {
+    boolean indexed = filter.boxes().stream().noneMatch(box -> box.allowed().isEmpty());
+    List<Value> keys = indexed ? candidates(filter, version) : null;
+    if (keys == null) {
+      scans.increment();
+      return scan.query(filter, version);
+    }
+    Iterator<Value> remaining = keys.iterator();
+    Cursor cursor = version.cursor();
+    return new Rows() {
+      @Override
+      public @Nullable Row next() throws IOException {
+        while (remaining.hasNext()) {
+          Row row = RowKeys.find(cursor, table.model(), remaining.next());
+          if (row != null && filter.matches(Values.of(row))) {
+            return row;
+          }
+        }
+        return null;
+      }
+
+      @Override
+      public void close() {
+        cursor.close();
+      }
+    };
+  }
+
+  private @Nullable List<Value> candidates(Filter filter, Table version) throws IOException {
+    Candidates keys = new Candidates();
+    try (Table indexed = search(filter, keys)) {
+      if (indexed == null) {
+        return null;
+      }
+      if (!Version.of(indexed).equals(Version.of(version))) {
+        boolean behind = indexed.commit() < version.commit();
+        try (Changes changes =
+            behind ? version.changesSince(indexed) : indexed.changesSince(version)) {
+          while (!keys.tooMany() && changes.next()) {
+            for (Row row : behind ? changes.after() : changes.before()) {
+              if (filter.matches(Values.of(row))) {
+                keys.add(RowKeys.of(row));
+              }
+            }
+          }
+        }
+      }
+    }
+    return keys.tooMany() ? null : keys.sorted();
+  }
+
+  /** The version whose keys were added, for the caller to close; null if there is no answer. */
+  private @Nullable Table search(Filter filter, Candidates keys) throws IOException {
+    try {
+      if (failing.get() || !lock.readLock().tryLock(LOCK_WAIT_MILLIS, TimeUnit.MILLISECONDS)) {
+        return null;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    }
+    try {
+      Table indexed = reflected;
+      if (indexed == null) {
+        return null;
+      }
+      store.search(filter, stamp(indexed), keys);
+      return indexed.pin();
+    } catch (IOException | RuntimeException e) {
+      fail(e);
+      return null;
+    } finally {
+      lock.readLock().unlock();
+    }
+  }
+
+  private void follow() {
+    try {
+      while (!closing.await(failing.get() ? RETRY_MILLIS : PACE_MILLIS, TimeUnit.MILLISECONDS)) {
+        catchUp();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** For one thread at a time. */
+  void catchUp() {
+    try (Table latest = table.pin()) {
+      Table indexed = reflected;
+      if (indexed == null || failing.get()) {
+        reflect(null);
+        recover(latest);
+        reflect(latest);
+        if (failing.getAndSet(false)) {
+          notices.accept("the index is in use again");
+        }
+      } else if (!Version.of(indexed).equals(Version.of(latest))) {
+        advance(indexed, latest);
+      }
+    } catch (IOException | RuntimeException e) {
+      fail(e);
+    }
+  }
+
+  private void advance(Table indexed, Table latest) throws IOException {
+    String from = stamp(indexed);
+    lock.writeLock().lock();
+    try (Changes changes = latest.changesSince(indexed)) {
+      // If the update fails part way, nobody may search.
+      reflect(null);
+      store.update(from, entries(changes), stamp(latest));
+      reflect(latest);
+    } finally {
+      lock.writeLock().unlock();
+    }
+  }
+
+  private void recover(Table latest) throws IOException {
+    String stored = store.stamp();
+    String wanted = stamp(latest);
+    if (wanted.equals(stored)) {
+      return;
+    }
+    int commitAt = wanted.lastIndexOf('@') + 1;
+    if (stored != null && stored.startsWith(wanted.substring(0, commitAt))) {
+      long commit = Long.parseLong(stored.substring(commitAt));
+      try (Changes changes = latest.changesSince(commit).orElse(null)) {
+        if (changes != null) {
+          store.update(stored, entries(changes), wanted);
+          return;
+        }
+      }
+    }
+    try (Rows rows = scan.query(Filter.ALL, latest)) {
+      store.rebuild(
+          () -> {
+            Row row = rows.next();
+            return row == null ? null : new IndexStore.Entry(RowKeys.of(row), null, values(row));
+          },
+          wanted);
+    }
+  }
+
+  /** Leaves out the changes to other columns, which most are. */
+  private IndexStore.Entries entries(Changes changes) {
+    return () -> {
+      while (changes.next()) {
+        RowChange change = RowChange.at(changes, table.model());
+        Values before = values(change.before());
+        Values after = values(change.after());
+        if (before == null
+            || after == null
+            || !fields.stream().allMatch(f -> Objects.equals(before.get(f), after.get(f)))) {
+          return new IndexStore.Entry(change.key(), before, after);
+        }
+      }
+      return null;
+    };
+  }
+
+  private @Nullable Values values(@Nullable Row row) {
+    return row == null ? null : Values.copyOf(row, fields);
+  }
+
+  private String stamp(Table version) {
+    return layout + " " + Version.of(version);
+  }
+
+  private void reflect(@Nullable Table version) {
+    lock.writeLock().lock();
+    try {
+      CloseHelper.close(reflected);
+      reflected = version == null ? null : version.pin();
+    } finally {
+      lock.writeLock().unlock();
+    }
+  }
+
+  private void fail(Exception cause) {
+    if (!failing.getAndSet(true)) {
+      String message = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+      notices.accept("scanning until the index can be used: " + message);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    closing.countDown();
+    if (follower != null) {
+      Threads.join(follower);
+      if (!failing.get()) {
+        catchUp();
+      }
+    }
+    reflect(null);
+    store.close();
+  }
+}

@@ -1,0 +1,5 @@
+/** HTTP and WebSocket. */
+@NullMarked
+package dev.weir.live.internal.net;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,59 @@
+package dev.weir.live.internal.query;
+
+import dev.weir.Schema;
+import dev.weir.engine.Table;
+
+/** A table, and the version of it that subscribers have been told of. Safe for any thread. */
+public final class LiveTable implements AutoCloseable {
+  private final TableModel model;
+  private final Table table;
+  private Table published;
+  private RowJson json;
+
+  /** Takes over {@code table}. */
+  public LiveTable(TableModel model, Table table) {
+    this.model = model;
+    this.table = table;
+    published = table.pin();
+    json = new RowJson(published.schema(), model.spec().owned());
+  }
+
+  public TableModel model() {
+    return model;
+  }
+
+  /** The published version, for the caller to close. */
+  public synchronized Table pin() {
+    return published.pin();
+  }
+
+  /** The version on the disk, which may be later, for the caller to close. */
+  public Table pinLatest() {
+    return table.pin();
+  }
+
+  public synchronized void publish(Table version) {
+    published.close();
+    published = version.pin();
+  }
+
+  public void publishLatest() {
+    try (Table latest = pinLatest()) {
+      publish(latest);
+    }
+  }
+
+  public synchronized RowJson json(Table version) {
+    Schema schema = version.schema();
+    if (!json.schema().equals(schema)) {
+      json = new RowJson(schema, model.spec().owned());
+    }
+    return json;
+  }
+
+  @Override
+  public synchronized void close() {
+    published.close();
+    table.close();
+  }
+}

@@ -1,0 +1,234 @@
+package dev.weir.live.internal.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.internal.Threads;
+import dev.weir.live.internal.query.RowKeys;
+import dev.weir.live.internal.query.TableModel;
+import dev.weir.live.internal.query.Value;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.WakeupException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Kafka topic of writes that a table is made from. Offsets are committed with the rows. A row's
+ * version comes from its event's offset and a stale event is rejected when it is read, so a replay
+ * of the topic makes the same decisions. The server's own writes take the same way round.
+ */
+public final class EventLog implements AutoCloseable {
+  private static final String REQUEST_HEADER = "weir-request";
+  private static final int MAX_REQUESTS = 10_000;
+  private static final int MAX_REQUEST_BYTES = 32 << 20;
+  private static final int REQUEST_SECONDS = 30;
+  private static final int REPLAY_COMMIT_EVENTS = 100_000;
+  private static final int NOTICED_EVENTS = 10;
+
+  private record Event(Write write, long version, @Nullable String request) {}
+
+  private final URI url;
+  private final String topic;
+  private final TableModel model;
+  private final VersionedTable table;
+  private final Map<String, Object> settings;
+  private final Consumer<String> notices;
+  private final LogReader reader;
+  private final Map<String, CompletableFuture<Outcome>> requests = new ConcurrentHashMap<>();
+  private final Semaphore room = new Semaphore(MAX_REQUEST_BYTES);
+
+  /** Sending may wait for the broker, which the caller's thread must not. */
+  private final ExecutorService sender = Executors.newSingleThreadExecutor();
+
+  private @Nullable KafkaProducer<byte[], byte[]> producer;
+  private @Nullable Thread follower;
+  private long badEvents;
+
+  /** {@code kafka} has further settings for the clients. */
+  public EventLog(
+      TableModel model, VersionedTable table, Map<String, String> kafka, Consumer<String> notices)
+      throws IOException {
+    this.model = model;
+    this.table = table;
+    this.notices = notices;
+    url = requireNonNull(model.spec().log());
+    topic = url.getPath().substring(1);
+    settings = new HashMap<>(Map.of("enable.metrics.push", false));
+    settings.putAll(kafka);
+    settings.put("bootstrap.servers", url.getAuthority());
+    String position = table.position().orElse(Offsets.format(topic, Map.of()));
+    try {
+      reader = new LogReader(topic, settings, Offsets.parse(position, topic, model.spec().path()));
+    } catch (KafkaException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Applies the events that are there now, in large commits. Call it before anything else. */
+  public void catchUp() throws IOException {
+    try {
+      Map<TopicPartition, Long> ends = reader.ends();
+      for (int uncommitted = 0; !reader.hasReached(ends); ) {
+        uncommitted += apply(poll()).size();
+        if (uncommitted >= REPLAY_COMMIT_EVENTS || reader.hasReached(ends)) {
+          table.commit(reader.position());
+          uncommitted = 0;
+        }
+      }
+    } catch (IOException | KafkaException e) {
+      throw failure(e);
+    }
+  }
+
+  /** From now on, hands events to the sequencer as they come. */
+  public void follow(Sequencer sequencer, Consumer<Throwable> failures) {
+    follower =
+        Threads.start(
+            "weir-live-log",
+            () -> {
+              try {
+                while (true) {
+                  forward(poll(), sequencer);
+                }
+              } catch (WakeupException closed) {
+                // This is how it is told to end.
+              } catch (IOException | RuntimeException | Error e) {
+                failures.accept(failure(e));
+              }
+            });
+  }
+
+  private void forward(List<Event> events, Sequencer sequencer) {
+    if (events.isEmpty()) {
+      return;
+    }
+    List<Outcome> outcomes =
+        sequencer.submit(table, () -> apply(events), reader.position(), 0).join();
+    for (int i = 0; i < events.size(); i++) {
+      String id = events.get(i).request();
+      CompletableFuture<Outcome> request = id == null ? null : requests.get(id);
+      if (request != null) {
+        request.complete(outcomes.get(i));
+      }
+    }
+  }
+
+  private List<Event> poll() throws IOException {
+    List<Event> events = new ArrayList<>();
+    for (ConsumerRecord<byte[], byte[]> record : reader.poll()) {
+      Header header = record.headers().lastHeader(REQUEST_HEADER);
+      String request =
+          header == null || header.value() == null ? null : new String(header.value(), UTF_8);
+      try {
+        byte[] json = record.value() == null ? new byte[0] : record.value();
+        events.add(new Event(new Write(json, model), record.offset() + 1, request));
+      } catch (IllegalArgumentException e) {
+        if (++badEvents <= NOTICED_EVENTS || Long.bitCount(badEvents) == 1) {
+          notices.accept(
+              "%s: skipped partition %d offset %d (%d so far): %s"
+                  .formatted(url, record.partition(), record.offset(), badEvents, e.getMessage()));
+        }
+      }
+    }
+    return events;
+  }
+
+  private List<Outcome> apply(List<Event> events) throws IOException {
+    List<Outcome> outcomes = new ArrayList<>();
+    for (Event event : events) {
+      outcomes.add(table.apply(event.write(), event.version()));
+    }
+    return outcomes;
+  }
+
+  /** Appends a write, and completes once it has been read back and committed. */
+  public CompletableFuture<Outcome> write(byte[] json) {
+    Value key = requireNonNull(Value.of(new Write(json, model).key));
+    int bytes = json.length + MAX_REQUEST_BYTES / MAX_REQUESTS;
+    if (!room.tryAcquire(bytes)) {
+      throw new RejectedExecutionException("too many writes are waiting; try again");
+    }
+    String id = UUID.randomUUID().toString();
+    var record = new ProducerRecord<>(topic, RowKeys.json(model, key).getBytes(UTF_8), json);
+    record.headers().add(REQUEST_HEADER, id.getBytes(UTF_8));
+    CompletableFuture<Outcome> request = new CompletableFuture<>();
+    requests.put(id, request);
+    sender.execute(() -> send(record, request));
+    return request
+        .orTimeout(REQUEST_SECONDS, TimeUnit.SECONDS)
+        .whenComplete(
+            (outcome, failure) -> {
+              requests.remove(id);
+              room.release(bytes);
+            });
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback has the result.
+  private void send(ProducerRecord<byte[], byte[]> record, CompletableFuture<Outcome> request) {
+    try {
+      if (producer == null) {
+        Map<String, Object> all = new HashMap<>(Map.of("linger.ms", 0));
+        all.putAll(settings);
+        all.put("acks", "all");
+        producer = new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer());
+      }
+      if (!request.isDone()) {
+        producer.send(
+            record,
+            (where, failure) -> {
+              if (failure != null) {
+                request.completeExceptionally(failure(failure));
+              }
+            });
+      }
+    } catch (KafkaException e) {
+      request.completeExceptionally(failure(e));
+    }
+  }
+
+  private IOException failure(Throwable cause) {
+    Throwable deeper = cause instanceof IOException ? null : cause.getCause();
+    return new IOException(url + ": " + (deeper == null ? cause : deeper).getMessage(), cause);
+  }
+
+  @Override
+  public void close() {
+    sender.shutdownNow();
+    try {
+      sender.awaitTermination(REQUEST_SECONDS, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    if (producer != null) {
+      producer.close(Duration.ofSeconds(1));
+    }
+    if (follower != null) {
+      reader.wakeUp();
+      Threads.join(follower);
+    }
+    reader.close();
+    IOException stopped = new IOException("the server has stopped; the write may yet be applied");
+    requests.values().forEach(request -> request.completeExceptionally(stopped));
+  }
+}
