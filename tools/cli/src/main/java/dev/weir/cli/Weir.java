@@ -40,6 +40,8 @@ public final class Weir {
           "batch-join", //
           "apply", //
           "compact", //
+          "serve", //
+          "watch", //
           "get", //
           "dump", //
           "info", //
@@ -69,6 +71,8 @@ public final class Weir {
       case "join" -> new JoinCommand();
       case "apply" -> new ApplyCommand();
       case "compact" -> new CompactCommand();
+      case "serve" -> new ServeCommand();
+      case "watch" -> new WatchCommand();
       case "get" -> new GetCommand();
       case "dump" -> new DumpCommand();
       case "info" -> new InfoCommand();
