@@ -61,7 +61,7 @@ public final class Fork {
   }
 
   /** Runs a command to its end. What it prints, other than samples, goes to standard error. */
-  static Measurement run(List<String> command, Measurement into) throws IOException {
+  public static Measurement run(List<String> command, Measurement into) throws IOException {
     Turns.run(List.of(command), List.of(into));
     return into;
   }

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Named figures, each with one sample for each time that it was measured. */
-final class Measurement {
+public final class Measurement {
   static final double MIB = 1 << 20;
   static final String RATE = "events_per_s";
   static final String SECONDS = "seconds";
@@ -23,7 +23,7 @@ final class Measurement {
 
   private final Map<String, List<Double>> samples = new LinkedHashMap<>();
 
-  void add(String figure, double sample) {
+  public void add(String figure, double sample) {
     samples.computeIfAbsent(figure, name -> new ArrayList<>()).add(sample);
   }
 
@@ -33,7 +33,7 @@ final class Measurement {
     add(line.substring(MARK.length(), space), Double.parseDouble(line.substring(space + 1)));
   }
 
-  void send() {
+  public void send() {
     samples.forEach((name, all) -> all.forEach(one -> System.out.println(MARK + name + " " + one)));
   }
 
@@ -41,7 +41,7 @@ final class Measurement {
     return samples;
   }
 
-  double median(String figure) {
+  public double median(String figure) {
     List<Double> sorted = samplesOf(figure).stream().sorted().toList();
     return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
   }
@@ -57,7 +57,7 @@ final class Measurement {
   }
 
   /** A figure's median and, if it has several samples, their spread. */
-  String describe(String figure, String unit) {
+  public String describe(String figure, String unit) {
     boolean varies = samplesOf(figure).size() > 1 && median(figure) > 0;
     return round(median(figure))
         + unit

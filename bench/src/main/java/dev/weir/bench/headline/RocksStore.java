@@ -37,7 +37,7 @@ import org.rocksdb.WriteOptions;
  * read-only. Its indexes stay in memory and count against the budget. A resident table is mapped,
  * and its checksums are not checked.
  */
-final class RocksStore implements Store {
+public final class RocksStore implements Store {
   private static final int BLOOM_BITS = 10;
 
   private final Deque<AutoCloseable> owned = new ArrayDeque<>();
@@ -45,7 +45,7 @@ final class RocksStore implements Store {
   private final RocksDB db;
   private final long spareBytes;
 
-  RocksStore(Settings settings) throws IOException {
+  public RocksStore(Settings settings) throws IOException {
     RocksDB.loadLibrary();
     this.settings = settings;
     PeerOptions peer = settings.peer;

@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
     showDefaultValues = true,
     sortOptions = false,
     description = "Measures one contender in a JVM of its own, and checks its output.")
-final class Settings {
+public final class Settings {
   enum Kind {
     WEIR,
     /** A plain point lookup in Weir's table. */
@@ -95,7 +95,7 @@ final class Settings {
 
   @Mixin PeerOptions peer = new PeerOptions();
 
-  static Settings parse(String... args) {
+  public static Settings parse(String... args) {
     return CommonOptions.parse(new Settings(), args);
   }
 
@@ -107,7 +107,7 @@ final class Settings {
     return new Dataset(common.directory, rows, content);
   }
 
-  Workload workload() throws IOException {
+  public Workload workload() throws IOException {
     return new Workload(dataset(), keys, absentShare, memoryBytes());
   }
 

@@ -6,7 +6,7 @@ import java.io.IOException;
 import org.agrona.DirectBuffer;
 
 /** A peer's form of the table, open for lookups. */
-interface Store extends Closeable {
+public interface Store extends Closeable {
   /** A reader for one thread. Closing the store closes it. */
   Reader reader();
 
