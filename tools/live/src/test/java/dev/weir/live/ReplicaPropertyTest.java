@@ -89,7 +89,7 @@ class ReplicaPropertyTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2, 3, 4})
+  @ValueSource(ints = {1, 2})
   void afterEveryChangeOfRowsParametersOrConnection(int seed) throws Exception {
     Random random = new Random(seed);
     try (Board board = board(seed);

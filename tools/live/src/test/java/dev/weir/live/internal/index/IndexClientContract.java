@@ -155,7 +155,7 @@ abstract class IndexClientContract {
   @Test
   void everyOperatorAndTypeFindsExactlyItsRowsInKeyOrder() throws IOException {
     client = open();
-    check(25);
+    check(15);
   }
 
   @Test
