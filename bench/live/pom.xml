@@ -16,7 +16,8 @@
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>
-      <artifactId>weir-bench</artifactId>
+      <artifactId>weir-bench-kafka</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>

@@ -21,14 +21,14 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
 /** A broker in a process of its own, on loopback, with Kafka's defaults for all that matters. */
-final class LocalBroker implements AutoCloseable {
+public final class LocalBroker implements AutoCloseable {
   private static final List<String> HEAP = List.of("-Xmx1g", "-Xmn256m", "-XX:+UseParallelGC");
 
-  final String address = freeAddress();
+  public final String address = freeAddress();
   final Admin admin;
   private final Process process;
 
-  LocalBroker(Path directory) throws Exception {
+  public LocalBroker(Path directory) throws Exception {
     String settings =
         """
         process.roles=broker,controller
@@ -72,7 +72,7 @@ final class LocalBroker implements AutoCloseable {
   }
 
   /** Its messages never expire, whatever their timestamps. */
-  void create(String topic, int partitions) throws Exception {
+  public void create(String topic, int partitions) throws Exception {
     NewTopic wanted =
         new NewTopic(topic, partitions, (short) 1).configs(Map.of("retention.ms", "-1"));
     admin.createTopics(List.of(wanted)).all().get();
