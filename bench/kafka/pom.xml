@@ -39,6 +39,12 @@
       <artifactId>kafka_2.13</artifactId>
       <version>4.3.2</version>
     </dependency>
+    <!-- Kafka's older version would not find the provider that silences it. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>2.0.20</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import org.agrona.IoUtil;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -26,6 +25,8 @@ import picocli.CommandLine.Option;
     showDefaultValues = true,
     description = "Joins topic to topic with Weir and with Kafka Streams, and checks the output.")
 public final class KafkaBenchmark implements Callable<Integer> {
+  private static final String STATE = "state";
+
   /** Those of bin/weir. */
   private static final List<String> WEIR_JVM =
       List.of("-XX:+UseSerialGC", "-Xms64m", "-XX:MaxNewSize=32m", "-XX:MaxDirectMemorySize=1024g");
@@ -44,7 +45,7 @@ public final class KafkaBenchmark implements Callable<Integer> {
   int memoryMib = 50;
 
   @Option(names = "--warm-up", description = "Seconds from a contender's first output.")
-  int warmUpSeconds = 12;
+  int warmUpSeconds = 15;
 
   @Option(names = "--seconds", description = "Of each measurement.")
   int seconds = 8;
@@ -61,7 +62,7 @@ public final class KafkaBenchmark implements Callable<Integer> {
   @Option(names = "--weir-jvm", description = "One more option for Weir's JVM, such as a profiler.")
   List<String> weirOptions = new ArrayList<>();
 
-  @Option(names = "--dir", description = "Where Weir's table is built, and the broker's data lie.")
+  @Option(names = "--dir", description = "Where the tables and topics are built, once.")
   Path directory = Path.of(System.getProperty("weir.root", "."), "bench/target/data");
 
   @Option(
@@ -88,32 +89,34 @@ public final class KafkaBenchmark implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Path scratch =
-        Files.createTempDirectory(Files.createDirectories(directory).toAbsolutePath(), "kafka-");
-    try (LocalBroker broker = new LocalBroker(scratch)) {
-      Topics topics = new Topics(broker, new Dataset(directory, rows, Content.RANDOM), events);
-      Path table = topics.table();
-      Path state = scratch.resolve("state");
-      topics.sendRows();
-      loadState(broker, state);
-      topics.sendEvents();
-      // Or the kernel would write all this back during a measurement.
-      new ProcessBuilder("sync").start().waitFor();
+    Dataset dataset = new Dataset(directory.toAbsolutePath(), rows, Content.RANDOM);
+    Topics topics = new Topics(dataset, events);
+    Path table = topics.table();
+    Path data = Cache.get(dataset.path(events + "-events.kafka"), path -> prepare(path, topics));
+    try (LocalBroker broker = new LocalBroker(data)) {
       System.out.println(
           "| Case | Contender | Events a second | Times the best of Kafka Streams |");
       System.out.println("|---|---|--:|--:|");
       Trials trials = new Trials(this, broker, topics);
       for (Case each : only == null ? List.of(Case.values()) : List.of(only)) {
-        compare(each, trials, broker, table, state);
+        compare(each, trials, broker, table, data.resolve(STATE));
       }
-    } finally {
-      IoUtil.delete(scratch.toFile(), true);
     }
     return 0;
   }
 
+  /** Makes the broker's data, and the state of a Kafka Streams that has read the whole table. */
+  private void prepare(Path data, Topics topics) throws Exception {
+    try (LocalBroker broker = new LocalBroker(Files.createDirectory(data))) {
+      broker.create(Topics.ROWS, Topics.PARTITIONS);
+      broker.create(Topics.EVENTS, Topics.PARTITIONS);
+      topics.sendRows(broker);
+      loadState(broker, data.resolve(STATE));
+      topics.sendEvents(broker);
+    }
+  }
+
   private void loadState(LocalBroker broker, Path state) throws Exception {
-    System.err.println("loading the table of Kafka Streams");
     List<TopicPartition> all = LocalBroker.partitions(Topics.ROWS, Topics.PARTITIONS);
     Process loader = streams(broker, state, "unused", 2, false);
     try {
@@ -128,14 +131,14 @@ public final class KafkaBenchmark implements Callable<Integer> {
   private void compare(Case where, Trials trials, LocalBroker broker, Path table, Path state)
       throws Exception {
     boolean direct = where == Case.DISK;
-    if (!direct) {
-      Cache.resident(table);
-      Cache.resident(state);
-    }
+    List<Path> resident = direct ? List.of() : List.of(table, state);
     double best = 0;
     for (int threads : direct ? diskThreads : residentThreads) {
       double rate =
-          trials.rate(StreamsJoin.GROUP, output -> streams(broker, state, output, threads, direct));
+          trials.rate(
+              StreamsJoin.GROUP,
+              resident,
+              output -> streams(broker, state, output, threads, direct));
       print(where, "Kafka Streams, threads: " + threads, rate, "");
       best = Math.max(best, rate);
     }
@@ -143,7 +146,7 @@ public final class KafkaBenchmark implements Callable<Integer> {
       String line =
           "--on id --group weir -q --memory %dm --io %s %s"
               .formatted(memoryMib, direct ? "direct" : "auto", mode);
-      double rate = trials.rate("weir", output -> weir(broker, table, output, line));
+      double rate = trials.rate("weir", resident, output -> weir(broker, table, output, line));
       print(where, ("weir join " + mode).strip(), rate, "%.1f".formatted(rate / best));
     }
   }

@@ -26,9 +26,12 @@ public final class LocalBroker implements AutoCloseable {
 
   public final String address = freeAddress();
   final Admin admin;
+  private final Path log;
   private final Process process;
 
+  /** Goes on with the data in the directory, if there are any. */
   public LocalBroker(Path directory) throws Exception {
+    log = directory.resolve("log");
     String settings =
         """
         process.roles=broker,controller
@@ -37,6 +40,7 @@ public final class LocalBroker implements AutoCloseable {
         controller.listener.names=CONTROLLER
         controller.quorum.voters=0@%2$s
         log.dirs=%s
+        offsets.retention.minutes=5000000
         offsets.topic.num.partitions=1
         offsets.topic.replication.factor=1
         transaction.state.log.num.partitions=1
@@ -47,10 +51,10 @@ public final class LocalBroker implements AutoCloseable {
         log.segment.delete.delay.ms=0
         log.initial.task.delay.ms=0
         """
-            .formatted(address, freeAddress(), directory.resolve("log"));
+            .formatted(address, freeAddress(), log);
     String file = Files.writeString(directory.resolve("broker.properties"), settings).toString();
     List<String> format = List.of("format", "-t", Uuid.randomUuid().toString(), "-c", file);
-    if (start(HEAP, StorageTool.class, format).waitFor() != 0) {
+    if (!Files.exists(log) && start(HEAP, StorageTool.class, format).waitFor() != 0) {
       throw new IOException("cannot format the broker's directory");
     }
     process = start(HEAP, Kafka.class, List.of(file));
@@ -82,6 +86,10 @@ public final class LocalBroker implements AutoCloseable {
     return IntStream.range(0, count).mapToObj(at -> new TopicPartition(topic, at)).toList();
   }
 
+  Path logOf(TopicPartition partition) {
+    return log.resolve(partition.toString());
+  }
+
   /** The sum of the partitions' end offsets. */
   long size(List<TopicPartition> partitions) throws Exception {
     Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
@@ -102,6 +110,7 @@ public final class LocalBroker implements AutoCloseable {
   @Override
   public void close() {
     admin.close(Duration.ZERO);
-    process.destroyForcibly().onExit().join();
+    process.destroy();
+    process.onExit().join();
   }
 }

@@ -35,19 +35,15 @@ final class Topics {
   static final String EVENTS = "events";
   static final int PARTITIONS = 16;
 
-  private final LocalBroker broker;
   private final MasterTable master;
   private final Dataset dataset;
   private final long events;
   private final byte[] payload = new byte[MasterTable.PAYLOAD_BYTES];
 
-  Topics(LocalBroker broker, Dataset dataset, long events) throws Exception {
-    this.broker = broker;
+  Topics(Dataset dataset, long events) {
     this.dataset = dataset;
     this.events = events;
     master = dataset.master();
-    broker.create(ROWS, PARTITIONS);
-    broker.create(EVENTS, PARTITIONS);
   }
 
   private String payload(long row) {
@@ -78,18 +74,17 @@ final class Topics {
         });
   }
 
-  /** In key order, which leaves RocksDB with files that do not overlap. */
-  void sendRows() {
-    try (KafkaProducer<byte[], byte[]> producer = producer()) {
+  void sendRows(LocalBroker broker) {
+    try (KafkaProducer<byte[], byte[]> producer = producer(broker)) {
       for (long row = 0; row < master.rows(); row++) {
         send(producer, ROWS, master.key(row), "{\"payload\":\"" + payload(row) + "\"}");
       }
     }
   }
 
-  void sendEvents() {
+  void sendEvents(LocalBroker broker) {
     EventKeys keys = Distribution.UNIFORM.keys(master, 0);
-    try (KafkaProducer<byte[], byte[]> producer = producer()) {
+    try (KafkaProducer<byte[], byte[]> producer = producer(broker)) {
       for (long number = 0; number < events; number++) {
         long key = keys.next();
         send(producer, EVENTS, key, event(number, key) + "}");
@@ -97,7 +92,7 @@ final class Topics {
     }
   }
 
-  private KafkaProducer<byte[], byte[]> producer() {
+  private static KafkaProducer<byte[], byte[]> producer(LocalBroker broker) {
     return new KafkaProducer<>(
         Map.of("bootstrap.servers", broker.address, "batch.size", 256 << 10, "linger.ms", 100),
         new ByteArraySerializer(),
@@ -116,7 +111,7 @@ final class Topics {
    *
    * @throws IllegalStateException if they differ
    */
-  void check(List<TopicPartition> output, long[] committed) {
+  void check(LocalBroker broker, List<TopicPartition> output, long[] committed) {
     long[] left = committed.clone();
     long count = Arrays.stream(left).sum();
     long expected = 0;
@@ -130,14 +125,14 @@ final class Topics {
         found++;
       }
     }
-    long written = checksum(output);
+    long written = checksum(broker, output);
     if (written != expected) {
       throw new IllegalStateException(
           "wrong output for %d events: checksum %x, not %x".formatted(count, written, expected));
     }
   }
 
-  private long checksum(List<TopicPartition> output) {
+  private static long checksum(LocalBroker broker, List<TopicPartition> output) {
     Map<String, Object> settings =
         Map.of(
             "bootstrap.servers",

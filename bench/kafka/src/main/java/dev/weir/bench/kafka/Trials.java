@@ -1,9 +1,12 @@
 package dev.weir.bench.kafka;
 
+import dev.weir.bench.workload.Cache;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -26,7 +29,6 @@ final class Trials {
   private final Topics topics;
   private final List<TopicPartition> input =
       LocalBroker.partitions(Topics.EVENTS, Topics.PARTITIONS);
-  private int outputs;
 
   Trials(KafkaBenchmark options, LocalBroker broker, Topics topics) {
     this.options = options;
@@ -34,14 +36,24 @@ final class Trials {
     this.topics = topics;
   }
 
-  /** The messages a second that reach the output topic after the warm-up. */
-  double rate(String group, Contender contender) throws Exception {
-    String name = "output-" + ++outputs;
+  /**
+   * The messages a second that reach the output topic after the warm-up.
+   *
+   * @param resident what is brought into the page cache first, besides the events
+   */
+  double rate(String group, List<Path> resident, Contender contender) throws Exception {
+    String name = "output-" + UUID.randomUUID();
     broker.create(name, Topics.PARTITIONS);
     List<TopicPartition> output = LocalBroker.partitions(name, Topics.PARTITIONS);
     Map<TopicPartition, OffsetAndMetadata> start = new HashMap<>();
     input.forEach(partition -> start.put(partition, new OffsetAndMetadata(0)));
     broker.admin.alterConsumerGroupOffsets(group, start).all().get();
+    for (TopicPartition partition : input) {
+      Cache.resident(broker.logOf(partition));
+    }
+    for (Path path : resident) {
+      Cache.resident(path);
+    }
 
     Process process = contender.start(name);
     double rate;
@@ -53,7 +65,7 @@ final class Trials {
       process.destroy();
       process.waitFor();
     }
-    topics.check(output, broker.committed(group, input));
+    topics.check(broker, output, broker.committed(group, input));
     broker.admin.deleteTopics(List.of(name)).all().get();
     return rate;
   }
