@@ -53,7 +53,7 @@ final class ChangeTopics implements Closeable {
 
   /** An applier, which is closed with this. */
   TopicApplier open(String url, TableWriter writer, ChangeOptions options) throws IOException {
-    Topic topic = kafka.topic(url);
+    Topic topic = kafka.input(url);
     TopicApplier applier =
         TopicApplier.from(topic)
             .untilEnd(kafka.untilEnd)

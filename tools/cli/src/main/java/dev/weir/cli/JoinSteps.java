@@ -8,6 +8,7 @@ import dev.weir.formats.KeyReader;
 import dev.weir.formats.RecordReader;
 import dev.weir.formats.Rejects;
 import dev.weir.formats.Spellings;
+import dev.weir.join.JoinType;
 import dev.weir.join.lookup.LookupChain;
 import dev.weir.join.lookup.LookupJoin;
 import java.io.Closeable;
@@ -29,15 +30,30 @@ final class JoinSteps implements Closeable {
   /** A stream that holds nothing at all has no columns to look for, and is no error. */
   private final boolean empty;
 
+  private boolean absentLeftKeys;
+
   JoinSteps(RecordReader stream, Spellings spellings) throws IOException {
     this.stream = stream;
     this.spellings = spellings;
     empty = stream.columns().isEmpty() && !stream.findMoreColumns();
   }
 
+  /**
+   * Says that the stream is a sample of a service's topic. A left join's key may be a rare field,
+   * whose absence from the sample must not keep the service from starting.
+   */
+  void allowAbsentLeftKeys() {
+    absentLeftKeys = true;
+  }
+
+  /** Whether the stream must show the key of a step with these options from the start. */
+  boolean mustShowKey(StepOptions options) {
+    return !empty && !(absentLeftKeys && options.type == JoinType.LEFT);
+  }
+
   /** Before the next table is loaded, for which a misspelled column should not have to wait. */
-  void checkNames(JoinKey on) throws IOException {
-    if (!empty) {
+  void checkNames(StepOptions options, JoinKey on) throws IOException {
+    if (mustShowKey(options)) {
       keys(
           steps.size(),
           on.streamNames().stream().map(name -> new KeyColumn(name, KeyType.TEXT)).toList());
@@ -62,7 +78,7 @@ final class JoinSteps implements Closeable {
   @Nullable MissHints hints(int index) throws IOException {
     JoinStep step = steps.get(index);
     boolean equality = step.key().size() == step.options().on.size();
-    return !empty && equality && keys(index, step.key()).needsOnlyTheEvent()
+    return mustShowKey(step.options()) && equality && keys(index, step.key()).needsOnlyTheEvent()
         ? new MissHints(KeyReader.of(stream, step.key(), spellings), stream.columns())
         : null;
   }

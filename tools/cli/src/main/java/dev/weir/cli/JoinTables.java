@@ -54,7 +54,7 @@ final class JoinTables {
   /** Loads those that are sources, lets those that are followed catch up, and adds all. */
   void open(JoinSteps steps, BadRecordHandler bad, ChangeTopics changes) throws IOException {
     for (Wanted table : tables) {
-      steps.checkNames(table.on);
+      steps.checkNames(table.options, table.on);
       long before = command.rejects.count() - changes.rejected();
       JoinTable opened = table.rows == null ? stored(table, changes) : load(table, table.rows, bad);
       rejectedRows += command.rejects.count() - changes.rejected() - before;

@@ -48,6 +48,7 @@ final class KafkaOptions {
       description = "The address to serve them on. Default: loopback.")
   @Nullable String metricsHost;
 
+  private final Map<String, Boolean> isInput = new HashMap<>();
   private @Nullable Map<String, String> properties;
 
   static boolean isTopic(String argument) {
@@ -66,12 +67,24 @@ final class KafkaOptions {
     }
   }
 
-  Topic topic(String url) throws IOException {
-    return Topic.parse(url).withProperties(properties());
+  Topic input(String url) throws IOException {
+    return topic(url, true);
+  }
+
+  Topic output(String url) throws IOException {
+    return topic(url, false);
+  }
+
+  private Topic topic(String url, boolean input) throws IOException {
+    Topic topic = Topic.parse(url).withProperties(properties());
+    if (isInput.computeIfAbsent(topic.toString(), absent -> input) != input) {
+      throw new UsageException(topic + " is an input, and cannot take output too");
+    }
+    return topic;
   }
 
   OutputStream openLines(String url) throws IOException {
-    return new LineMessages(topic(url));
+    return new LineMessages(output(url));
   }
 
   /** A live map, to which a command may add defaults before it names a topic. */

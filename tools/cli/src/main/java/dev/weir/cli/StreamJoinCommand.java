@@ -14,6 +14,7 @@ import dev.weir.join.adaptive.StreamJoinStats;
 import dev.weir.kafka.internal.TopicSource;
 import dev.weir.kafka.internal.metrics.Metrics;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -79,12 +80,13 @@ final class StreamJoinCommand extends Subcommand {
     options.output.check();
     BadRecordHandler bad = options.open(outputs);
     try (Metrics metrics = kafka.serveMetrics(console);
-        StopSignal signal =
-            topics.isEmpty() ? null : new StopSignal(() -> topics.forEach(TopicSource::stop));
+        StopSignal signal = topics.isEmpty() ? null : new StopSignal(this::stopTopics);
         StreamInputs streams = new StreamInputs(from, keys, options.sources, console, bad)) {
       if (metrics != null) {
         topics.forEach(source -> metrics.lag(source.topic(), source::positions));
       }
+      // A bad output should not have to wait for every input's first record.
+      OutputStream out = outputs.main(options.output.target);
       List<RecordReader> readers = streams.readers();
       for (OnClause clause : clauses) {
         Equality equality = options.equality(clause, names, readers);
@@ -96,7 +98,11 @@ final class StreamJoinCommand extends Subcommand {
         }
       }
       NamedColumns columns = new NamedColumns(names, readers);
-      RecordWriter writer = columns.open(options.output, outputs);
+      RecordWriter writer =
+          outputs.writer(
+              out,
+              options.output.options(readers.get(0).format(), columns.mayGrow()),
+              columns.all());
       StreamJoin join =
           builder.keyReaders(streams).flushing(outputs::flush).start(columns.writingTo(writer));
       if (metrics != null) {
@@ -108,7 +114,13 @@ final class StreamJoinCommand extends Subcommand {
       }
       columns.follow(writer);
       return report(join.stats(), console, outputs);
+    } finally {
+      stopTopics();
     }
+  }
+
+  private void stopTopics() {
+    topics.forEach(TopicSource::stop);
   }
 
   private List<Source> sources(List<NamedSource> named, Console console) throws IOException {
@@ -120,7 +132,7 @@ final class StreamJoinCommand extends Subcommand {
       } else if (from.isEmpty()) {
         options.sources.checkFirstIsTopic();
       }
-      topics.add(new TopicSource(kafka.topic(each.source()), kafka.untilEnd));
+      topics.add(new TopicSource(kafka.input(each.source()), kafka.untilEnd));
       from.add(topics.get(topics.size() - 1));
     }
     kafka.check(!topics.isEmpty());

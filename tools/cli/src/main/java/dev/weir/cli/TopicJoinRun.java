@@ -38,7 +38,7 @@ final class TopicJoinRun {
   @SuppressWarnings("try")
   String run() throws IOException {
     allowForWaits();
-    Topic topic = kafka.topic(command.stream);
+    Topic topic = kafka.input(command.stream);
     String group = command.group.of(topic, command.output.target, kafka);
     if (group != null) {
       checkAppendable();
@@ -53,6 +53,9 @@ final class TopicJoinRun {
       JoinWriters writers = writers(join);
       if (changes.metrics() != null) {
         changes.metrics().join(topic, join);
+      }
+      if (group != null) {
+        steps.allowAbsentLeftKeys();
       }
       tables.open(steps, bad, changes);
       JoinOutput output =
@@ -129,7 +132,7 @@ final class TopicJoinRun {
   private JoinWriters writers(TopicJoin join) throws IOException {
     Destination rejects = command.rejects.target;
     if (rejects != null && rejects.isTopic()) {
-      join.rejectTo(kafka.topic(rejects.name()));
+      join.rejectTo(kafka.output(rejects.name()));
     }
     return new JoinWriters(
         command.output,
@@ -137,7 +140,7 @@ final class TopicJoinRun {
         true,
         outputs,
         to -> {
-          RecordWriter writer = join.writerTo(kafka.topic(to.name()), List.of());
+          RecordWriter writer = join.writerTo(kafka.output(to.name()), List.of());
           return (options, columns) -> {
             writer.setColumns(columns);
             return writer;

@@ -13,8 +13,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys of a topic's events, for each step. A topic that was empty at the start shows its fields
- * only as messages come; until a key's have appeared, no event has that key.
+ * The keys of a topic's events, for each step. Fields that the sample lacks show only as messages
+ * come; until a key's have appeared, no event has that key.
  */
 final class TopicKeys {
   private final JoinSteps steps;
@@ -27,8 +27,10 @@ final class TopicKeys {
     this.steps = steps;
     this.console = console;
     keys = new StepKeys[steps.list().size()];
-    for (int step = 0; step < keys.length && !sample.columns().isEmpty(); step++) {
-      find(step, sample);
+    for (int step = 0; step < keys.length; step++) {
+      if (steps.mustShowKey(steps.list().get(step).options())) {
+        find(step, sample);
+      }
     }
   }
 

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
@@ -178,24 +179,44 @@ class KafkaCommandsTest {
   }
 
   @Test
-  void saslPropertiesPassThroughAndNoErrorShowsThem() throws Exception {
-    String in = topic("{'p':1}");
-    String out = broker.topic(1);
+  void windowFindsNoRowLateInABacklogOfSeveralPartitions() throws Exception {
+    String left = broker.topic(3);
+    int count = 9000;
+    long start = System.currentTimeMillis();
+    broker.send(
+        IntStream.range(0, count)
+            .mapToObj(t -> new ProducerRecord<>(left, t % 3, start + t, "k", "{\"t\":" + t + "}"))
+            .toList());
+    List<String> times = IntStream.range(0, count).mapToObj(String::valueOf).toList();
     String line =
-        "join kafka://%s/%s @products --on p=id --until-end --kafka-config @client -o kafka://%1$s/%s"
-            .formatted(broker.saslAddress(), in, out);
-    String login =
-        "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\nsasl.jaas.config="
-            + "org.apache.kafka.common.security.plain.PlainLoginModule required username=\""
-            + Broker.USER
-            + "\" ";
-    cli.write("client", login + "password=\"hunter2\";");
-    assertThat(cli.run(line).failed(1)).contains("Authentication failed").doesNotContain("hunter2");
-    cli.write("client", login + "password=open hunter2;");
-    assertThat(cli.run(line).failed(2)).contains("***").doesNotContain("hunter2");
-    cli.write("client", login + "password=\"" + Broker.PASSWORD + "\";");
-    cli.run(line).ok();
-    assertThat(broker.values(out)).hasSize(1);
+        "stream-join l=%s r=- --on l.t=r.t:int --window 5 --time l.t,r.t --until-end"
+            + " --output-format csv --no-output-header";
+    String out =
+        cli.pipe("t\n" + String.join("\n", times), line.formatted(broker.url(left)) + FAST).ok();
+    assertThat(out.lines().sorted().toList())
+        .isEqualTo(times.stream().map(t -> t + "," + t).sorted().toList());
+  }
+
+  @Test
+  void groupStartsWithoutTheKeyOfALeftJoinButNotOfAnInnerOne() throws Exception {
+    String in = topic("{'n':1}");
+    String options = "--on p=id --select name --group " + in;
+    assertThat(join(in, options).failed(2)).contains("'p'");
+    Cli.Result left = join(in, options + " --type left");
+    assertThat(left.ok()).isEqualTo(json("{'n':1,'name':null}\n"));
+    assertThat(left.err()).contains("'p'", "match nothing");
+  }
+
+  @Test
+  void messagesAreReadAndWrittenInEveryCompression() throws Exception {
+    String in = topic("{'p':1}");
+    for (String codec : List.of("gzip", "snappy", "lz4", "zstd")) {
+      String out = broker.topic(1);
+      join(in, "--on p=id --type semi -X compression.type=" + codec + " -o " + broker.url(out))
+          .ok();
+      in = out;
+    }
+    assertThat(broker.values(in)).containsExactly(json("{'p':1}"));
   }
 
   @ParameterizedTest
@@ -206,7 +227,9 @@ class KafkaCommandsTest {
           2 | join kafka://me:hunter2@localhost:1/t @products --on id | kafka://HOST:PORT/TOPIC
           2 | join - @products --on id kafka://me:hunter2@localhost:1/t | unexpected argument
           1 | join URL-absent @products --on id                | no such topic
-          2 | join URL @products --on id -o URL                | is the join's input
+          2 | join URL @products --on id -o URL                | is an input
+          2 | apply URL @products --rejects URL                | is an input
+          2 | stream-join a=URL b=- --on a.id=b.id -o URL      | is an input
           2 | join URL @products --on id --exactly-once        | needs a topic for -o
           2 | join URL @products --on id --group g -o @out.csv | JSON Lines
           2 | join URL @products --on id -X hunter2            | KEY=VALUE

@@ -27,7 +27,7 @@ import org.apache.kafka.common.test.TestKitNodes;
 
 /** A real broker on loopback, which all tests of a JVM share and which ends with it. */
 public final class Broker {
-  /** For SASL/PLAIN at {@link #saslAddress}. */
+  /** For SASL/PLAIN over TLS at {@link #secureAddress}. */
   public static final String USER = "weir";
 
   public static final String PASSWORD = "sluice-gate";
@@ -35,7 +35,8 @@ public final class Broker {
   private static Broker shared;
 
   private final String address = freeAddress();
-  private final String saslAddress = freeAddress();
+  private final String secureAddress = freeAddress();
+  private final TlsIdentity identity = TlsIdentity.create();
   private final AtomicInteger topics = new AtomicInteger();
   private final Admin admin;
   private final KafkaProducer<String, String> producer;
@@ -73,13 +74,15 @@ public final class Broker {
     String quorum = freeAddress();
     return Map.ofEntries(
         entry(
-            "listeners", "OPEN://%s,SASL://%s,QUORUM://%s".formatted(address, saslAddress, quorum)),
-        entry(
-            "listener.security.protocol.map",
-            "OPEN:PLAINTEXT,SASL:SASL_PLAINTEXT,QUORUM:PLAINTEXT"),
+            "listeners",
+            "OPEN://%s,SASL://%s,QUORUM://%s".formatted(address, secureAddress, quorum)),
+        entry("listener.security.protocol.map", "OPEN:PLAINTEXT,SASL:SASL_SSL,QUORUM:PLAINTEXT"),
         entry("inter.broker.listener.name", "OPEN"),
         entry("controller.listener.names", "QUORUM"),
         entry("controller.quorum.voters", "0@" + quorum),
+        entry("ssl.keystore.type", "PEM"),
+        entry("ssl.keystore.key", identity.key()),
+        entry("ssl.keystore.certificate.chain", identity.certificate()),
         entry("sasl.enabled.mechanisms", "PLAIN"),
         entry(
             "listener.name.sasl.plain.sasl.jaas.config",
@@ -113,8 +116,13 @@ public final class Broker {
     return address;
   }
 
-  public String saslAddress() {
-    return saslAddress;
+  public String secureAddress() {
+    return secureAddress;
+  }
+
+  /** What a client of {@link #secureAddress} must trust, as PEM. */
+  public String certificate() {
+    return identity.certificate();
   }
 
   public String url(String topic) {

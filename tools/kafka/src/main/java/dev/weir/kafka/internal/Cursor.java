@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -166,12 +167,7 @@ public final class Cursor implements AutoCloseable {
       return;
     }
     if (paused) {
-      paused = false;
-      consumer.resume(
-          places.values().stream()
-              .filter(place -> !place.fetchedAll)
-              .map(place -> place.partition)
-              .toList());
+      restrictTo(partition -> true);
     }
     try {
       keep(consumer.poll(wait));
@@ -181,6 +177,30 @@ public final class Cursor implements AutoCloseable {
       throw new IOException(outOfRange(first.getKey(), first.getValue()), gone);
     }
     polledAt = System.nanoTime();
+  }
+
+  /** Has the next fetches leave out the other partitions. */
+  void restrictTo(IntPredicate partitions) {
+    paused = false;
+    for (Place place : places.values()) {
+      if (!place.fetchedAll && partitions.test(place.partition.partition())) {
+        consumer.resume(List.of(place.partition));
+      } else {
+        consumer.pause(List.of(place.partition));
+      }
+    }
+  }
+
+  /** The partitions that are known to hold more than was fetched. */
+  Set<Integer> behind() {
+    Set<Integer> behind = new HashSet<>();
+    for (Place place : places.values()) {
+      if (place.next < ends.getOrDefault(place.partition, 0L)
+          || (!bounded && consumer.currentLag(place.partition).orElse(0) > 0)) {
+        behind.add(place.partition.partition());
+      }
+    }
+    return behind;
   }
 
   public String outOfRange(TopicPartition partition, long offset) {

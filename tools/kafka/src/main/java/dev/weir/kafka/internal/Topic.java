@@ -1,10 +1,8 @@
 package dev.weir.kafka.internal;
 
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** A topic of a cluster, with the properties of the clients that reach it. Immutable. */
 public final class Topic {
@@ -56,16 +54,6 @@ public final class Topic {
 
   public Map<String, String> properties() {
     return properties;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Topic topic && servers.equals(topic.servers) && name.equals(topic.name);
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(servers, name);
   }
 
   /** Its URL, which holds no secret. */

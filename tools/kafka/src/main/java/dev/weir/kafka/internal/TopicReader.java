@@ -26,6 +26,7 @@ final class TopicReader implements RecordReader {
 
   private final Topic topic;
   private final Cursor cursor;
+  private final TimeOrder messages;
   private final BadRecordHandler badRecords;
   private final BooleanSupplier ended;
   private final JsonMessages json;
@@ -38,6 +39,7 @@ final class TopicReader implements RecordReader {
     this.topic = topic;
     this.cursor = cursor;
     this.ended = ended;
+    messages = new TimeOrder(cursor);
     badRecords = options.badRecords();
     json = new JsonMessages(topic.toString(), options.nullMarkers());
   }
@@ -103,8 +105,7 @@ final class TopicReader implements RecordReader {
     batch.clear();
     try {
       for (fill(batch); batch.size() == 0 && !ended.getAsBoolean(); fill(batch)) {
-        cursor.assignNewPartitions();
-        cursor.fetch(WAIT, true);
+        messages.fetch(WAIT);
       }
     } catch (KafkaException e) {
       throw Problems.of(topic, e);
@@ -115,7 +116,9 @@ final class TopicReader implements RecordReader {
   /** A bad message is left until the batch is empty, so that those before it are delivered. */
   private void fill(RecordBatch batch) throws IOException {
     int bytes = 0;
-    for (ConsumerRecord<byte[], byte[]> message; (message = cursor.peek()) != null; cursor.take()) {
+    for (ConsumerRecord<byte[], byte[]> message;
+        (message = messages.peek()) != null;
+        messages.take()) {
       if (batch.size() > 0 && (message.partition() != parsedPartition || bytes > BATCH_BYTES)) {
         return;
       }

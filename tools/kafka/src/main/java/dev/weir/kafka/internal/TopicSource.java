@@ -55,7 +55,7 @@ public final class TopicSource implements Source {
     }
   }
 
-  /** From any thread: its readers end after the messages that they have fetched. */
+  /** From any thread: its readers fetch no more, and end. */
   public void stop() {
     stopped = true;
   }

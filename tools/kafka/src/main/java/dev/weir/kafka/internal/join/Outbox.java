@@ -42,9 +42,7 @@ final class Outbox implements AutoCloseable {
 
   /** A stream to which each write is one line, which is sent for the current event. */
   OutputStream open(Topic to) throws IOException {
-    if (to.equals(input)) {
-      throw new IllegalArgumentException(to + " is the join's input, and cannot take its output");
-    } else if (transactional && !to.servers().equals(input.servers())) {
+    if (transactional && !to.servers().equals(input.servers())) {
       throw new IllegalArgumentException(
           "a transaction cannot span clusters: name %s by the servers of %s".formatted(to, input));
     }
