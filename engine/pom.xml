@@ -12,6 +12,10 @@
   <artifactId>weir-engine</artifactId>
   <description>Rows, keys and the table on disk.</description>
 
+  <properties>
+    <module.name>dev.weir.engine</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.agrona</groupId>

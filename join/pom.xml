@@ -12,6 +12,10 @@
   <artifactId>weir-join</artifactId>
   <description>The join operators.</description>
 
+  <properties>
+    <module.name>dev.weir.join</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>

@@ -14,7 +14,7 @@
   <description>The Flink connector.</description>
 
   <properties>
-    <flink.version>2.3.0</flink.version>
+    <module.name>dev.weir.flink</module.name>
   </properties>
 
   <dependencies>

@@ -13,6 +13,10 @@
   <artifactId>weir-formats</artifactId>
   <description>Records in and out of files and databases.</description>
 
+  <properties>
+    <module.name>dev.weir.formats</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>

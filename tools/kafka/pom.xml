@@ -15,6 +15,7 @@
 
   <properties>
     <kafka.version>4.3.2</kafka.version>
+    <module.name>dev.weir.kafka</module.name>
   </properties>
 
   <dependencies>
