@@ -37,6 +37,7 @@
     <flink.version>2.3.0</flink.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <format.version>1.28.0</format.version>
     <!-- javac stops at the first file with a warning; -Dwerror=-g lists them all. -->
     <werror>-Werror</werror>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
@@ -237,7 +238,9 @@
         <version>3.11.0</version>
         <configuration>
           <java>
-            <googleJavaFormat/>
+            <googleJavaFormat>
+              <version>${format.version}</version>
+            </googleJavaFormat>
           </java>
         </configuration>
       </plugin>
@@ -245,6 +248,17 @@
   </build>
 
   <profiles>
+    <!-- No version of the formatter runs on both 17 and 25, and versions differ: the older one decides. -->
+    <profile>
+      <id>jdk25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <format.version>1.30.0</format.version>
+        <spotless.check.skip>true</spotless.check.skip>
+      </properties>
+    </profile>
     <!-- Format, lint and null checks. On unless -Dquick is given. -->
     <profile>
       <id>checks</id>
