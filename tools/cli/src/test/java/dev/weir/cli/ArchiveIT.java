@@ -61,7 +61,7 @@ class ArchiveIT {
     String logged = "WEIR_JAVA_OPTS=-Xlog:class+load:file=loaded::filecount=0 weir-*/bin/weir -V";
     for (String install : new String[] {"tar -xzf archive", "touch -t 200101010000 weir-*/*.jar"}) {
       assertThat(run(install + " && " + logged)).startsWith("weir 1.");
-      assertThat(cli.read("loaded").lines().filter(line -> line.contains("CommandLine source")))
+      assertThat(cli.read("loaded").lines().filter(line -> line.contains(".Weir source")))
           .singleElement()
           .asString()
           .endsWith("source: shared objects file");
