@@ -192,7 +192,11 @@
               <weir.packaged>true</weir.packaged>
             </systemPropertyVariables>
             <properties>
-              <configurationParameters>jqwik.database =</configurationParameters>
+              <!-- Only the tests that ask for it run side by side. -->
+              <configurationParameters>
+                jqwik.database =
+                junit.jupiter.execution.parallel.enabled = true
+              </configurationParameters>
             </properties>
           </configuration>
         </plugin>

@@ -104,7 +104,7 @@
   </build>
 
   <profiles>
-    <!-- Fuzzes the parsers; see docs/formats.md. -->
+    <!-- Fuzzes the parsers; see docs/contributing.md. -->
     <profile>
       <id>fuzz</id>
       <properties>

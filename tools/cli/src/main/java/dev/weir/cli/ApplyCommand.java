@@ -152,7 +152,7 @@ final class ApplyCommand extends Subcommand {
         .put("upserts", done.upserts())
         .put("deletes", done.deletes())
         .put("truncates", done.truncates())
-        .put("skipped", done.stale())
+        .put("stale", done.stale())
         .put("null_keys", done.nullKeys())
         .put("ignored", done.ignored())
         .put("rejected", rejects.count())

@@ -3,6 +3,7 @@ package dev.weir.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.kafka.Broker;
+import dev.weir.manual.Page;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,21 +18,22 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs the deployment of docs/kafka.md, as it stands there, over TLS and SASL. */
 @Timeout(40)
 class KafkaDeploymentTest {
+  private static final List<String> BLOCKS =
+      Page.read("docs/kafka.md").blocksOfKinds("sh", "properties", "json", "json", "json");
+
   private final Broker broker = Broker.shared();
   private Cli cli;
-  private String page;
   private String properties;
   private String service;
 
   @BeforeEach
   void followThePage(@TempDir Path directory) throws IOException {
     cli = new Cli(directory);
-    page = Files.readString(Cli.ROOT.resolve("docs/kafka.md"));
     Path certificate = cli.write("ca.pem", broker.certificate());
-    properties = blocks("properties").get(0).replace("ca.pem", certificate.toString());
+    properties = BLOCKS.get(1).replace("ca.pem", certificate.toString());
     Files.copy(Cli.ROOT.resolve("examples/products.csv"), cli.path("products.csv"));
     List<String> commands =
-        blocks("sh")
+        BLOCKS
             .get(0)
             .replace("\\\n", "")
             .replaceAll("bin/weir |examples/", "")
@@ -45,14 +47,6 @@ class KafkaDeploymentTest {
     service = commands.get(1);
   }
 
-  private List<String> blocks(String language) {
-    return Pattern.compile("(?s)```" + language + "\n(.*?)```")
-        .matcher(page)
-        .results()
-        .map(block -> block.group(1))
-        .toList();
-  }
-
   private Cli.Result runWith(String clientProperties) throws IOException {
     cli.write("client.properties", clientProperties);
     return cli.run(service);
@@ -63,7 +57,7 @@ class KafkaDeploymentTest {
     for (String topic : List.of("products", "orders", "enriched", "rejected")) {
       broker.create(topic, 1, Map.of());
     }
-    List<List<String>> messages = blocks("json").stream().map(all -> all.lines().toList()).toList();
+    List<List<String>> messages = BLOCKS.stream().skip(2).map(all -> all.lines().toList()).toList();
     broker.send("products", messages.get(0));
     broker.send("orders", messages.get(1));
     runWith(properties.replace("PASSWORD", Broker.PASSWORD)).ok();

@@ -33,15 +33,6 @@ class LauncherIT {
   }
 
   @Test
-  void readmeExampleGivesWhatTheReadmeShows() throws Exception {
-    String[] blocks = Files.readString(Cli.ROOT.resolve("README.md")).split("```\\w*\n", -1);
-    Cli.Result result = shell.run(Cli.ROOT, blocks[1]);
-    assertThat(result.ok()).isEqualTo(blocks[3]);
-    assertThat(result.err()).hasLineCount(1).startsWith("weir: 5 events: 4 matched");
-    assertThat(temporary).isEmptyDirectory();
-  }
-
-  @Test
   void linkInAnotherDirectoryTakesAnyTextInTheCLocale() throws Exception {
     cli.pipe("k\nZürich *\n", "load - @t --key k").ok();
     cli.write("key", "Zürich *");

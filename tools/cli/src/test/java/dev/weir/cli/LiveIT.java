@@ -3,6 +3,7 @@ package dev.weir.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.manual.Page;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.URI;
@@ -100,17 +101,17 @@ class LiveIT {
 
   @Test
   void manualShowsWhatItsCommandsAndMessagesDo() throws Exception {
-    String[] blocks = Files.readString(Cli.ROOT.resolve("docs/live.md")).split("```\\w*\n", -1);
-    assertThat(blocks[9]).isEqualTo(cli.read("examples/live/queries.json"));
-    assertThat(blocks[1]).endsWith(SERVE + "\n");
-    run(blocks[1].replace(SERVE, ""));
+    List<String> blocks = Page.read("docs/live.md").blocksOfKinds("sh", "sh", "sh", "json", "json", "");
+    assertThat(blocks.get(4)).isEqualTo(cli.read("examples/live/queries.json"));
+    assertThat(blocks.get(0)).endsWith(SERVE + "\n");
+    run(blocks.get(0).replace(SERVE, ""));
     serve("--port 0");
-    Process watch = start("exec " + blocks[3].strip() + " --server " + address);
+    Process watch = start("exec " + blocks.get(1).strip() + " --server " + address);
     List<String> printed = next(watch, 3);
-    run(blocks[5].replace("http://127.0.0.1:9347", address));
+    run(blocks.get(2).replace("http://127.0.0.1:9347", address));
     printed.addAll(next(watch, 2));
-    assertThat(printed).containsExactlyElementsOf(blocks[7].lines().toList());
-    converse(blocks[11].lines().toList());
+    assertThat(printed).containsExactlyElementsOf(blocks.get(3).lines().toList());
+    converse(blocks.get(5).lines().toList());
     stopsWithoutAWord(watch);
     stopsWithoutAWord(server);
   }

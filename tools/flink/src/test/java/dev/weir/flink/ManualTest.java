@@ -6,6 +6,7 @@ import dev.weir.KeyColumn;
 import dev.weir.KeyType;
 import dev.weir.Schema;
 import dev.weir.join.JoinType;
+import dev.weir.manual.Page;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +16,10 @@ import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
@@ -28,7 +33,9 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(60)
 @ExtendWith(Cluster.Shared.class)
 class ManualTest {
-  private static final Path ROOT = Path.of(System.getProperty("weir.root"));
+  /** The first builds and installs the jar, and is not run. */
+  private static final List<String> BLOCKS =
+      Page.read("docs/flink.md").blocksOfKinds("sh", "yaml", "java", "sql", "java");
 
   @TempDir static Path directory;
   private static String path;
@@ -75,7 +82,7 @@ class ManualTest {
   @Test
   void sqlExampleJoins(Cluster cluster) throws Exception {
     StreamTableEnvironment sql = StreamTableEnvironment.create(Cluster.job(2, Map.of()));
-    String script = examples("sql").get(0).replace("s3://shop/products", path);
+    String script = BLOCKS.get(3).replace("s3://shop/products", path);
     List<String> statements = List.of(script.strip().split(";\\s*"));
     statements.subList(0, statements.size() - 1).forEach(sql::executeSql);
 
@@ -86,14 +93,29 @@ class ManualTest {
   }
 
   @Test
+  void configurationHasFlinksOwnKeysAndRoomForTheExamplesJoins() throws IOException {
+    Files.writeString(directory.resolve("config.yaml"), BLOCKS.get(1));
+    Configuration settings = GlobalConfiguration.loadConfiguration(directory.toString());
+    assertThat(settings.keySet())
+        .containsExactlyInAnyOrder(
+            TaskManagerOptions.NUM_TASK_SLOTS.key(),
+            TaskManagerOptions.TASK_OFF_HEAP_MEMORY.key(),
+            TaskManagerOptions.TOTAL_PROCESS_MEMORY.key(),
+            CheckpointingOptions.CHECKPOINTING_INTERVAL.key(),
+            CheckpointingOptions.CHECKPOINTS_DIRECTORY.key());
+    assertThat(settings.get(TaskManagerOptions.TASK_OFF_HEAP_MEMORY).getMebiBytes())
+        .isEqualTo(settings.get(TaskManagerOptions.NUM_TASK_SLOTS) * 256);
+  }
+
+  @Test
   void pageHasTheJavaExamplesThatRunHere() throws IOException {
-    Path source = ROOT.resolve("tools/flink/src/test/java/dev/weir/flink/ManualTest.java");
-    assertThat(examples("java"))
-        .isEqualTo(
-            between("// Example:\n", " *// End\\.", source).stream()
-                .map(code -> code.indent(-4))
-                .toList())
-        .hasSize(2);
+    Path source = Page.ROOT.resolve("tools/flink/src/test/java/dev/weir/flink/ManualTest.java");
+    assertThat(
+            Pattern.compile("(?s)// Example:\n(.*?) *// End\\.")
+                .matcher(Files.readString(source))
+                .results()
+                .map(match -> match.group(1).indent(-4)))
+        .containsExactly(BLOCKS.get(2), BLOCKS.get(4));
   }
 
   private static void assertJoined(DataStream<String> lines, Cluster cluster) throws Exception {
@@ -106,17 +128,5 @@ class ManualTest {
             LongStream.rangeClosed(1, 10)
                 .mapToObj(id -> id + "," + (id <= 4 ? "p" + (100 + id) : ""))
                 .toList());
-  }
-
-  private static List<String> examples(String language) throws IOException {
-    return between("```" + language + "\n", "```", ROOT.resolve("docs/flink.md"));
-  }
-
-  private static List<String> between(String start, String end, Path file) throws IOException {
-    return Pattern.compile(start + "(.*?)" + end, Pattern.DOTALL)
-        .matcher(Files.readString(file))
-        .results()
-        .map(match -> match.group(1))
-        .toList();
   }
 }

@@ -16,7 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Jazzer's target; docs/formats.md has the command. The first byte chooses the options. */
+/** Jazzer's target; docs/contributing.md has the command. The first byte chooses the options. */
 public final class Fuzz {
   private Fuzz() {}
 
