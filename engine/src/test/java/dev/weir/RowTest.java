@@ -51,7 +51,7 @@ class RowTest {
         Schema.of(
             List.of("name", "note", "id", "other"),
             new KeyColumn("id", KeyType.INT),
-            new KeyColumn("name", KeyType.TEXT, true, true),
+            new KeyColumn("name", KeyType.TEXT).withIgnoreCase(true).withTrim(true),
             new KeyColumn("other", KeyType.INT));
     for (String name : List.of("abc", " ABC", "a\0b", "\1", "é".repeat(100))) {
       Row row = new RowBuilder().add(name).addNull().add(number).add(Long.MAX_VALUE).row();

@@ -1,20 +1,26 @@
 package dev.weir.join;
 
+import dev.weir.KeyColumn;
 import dev.weir.KeyType;
 import java.util.List;
 
 /**
  * A condition that columns of two inputs hold the same value. Null or empty equals nothing.
- *
- * @param left a column as {@code INPUT.COLUMN}; the input's name ends at the first dot
- * @param right a column of another input
- * @param type how both values are read and compared
- * @param ignoreCase whether text matches in any letter case; other types ignore it
- * @param trim whether white space around text is left out; other types always leave it out
+ * Immutable.
  */
-public record Equality(String left, String right, KeyType type, boolean ignoreCase, boolean trim) {
-  /** Checks the form of both columns. */
-  public Equality {
+public final class Equality {
+  private final KeyColumn left;
+  private final KeyColumn right;
+
+  /**
+   * A condition that matches text exactly.
+   *
+   * @param left a column as {@code INPUT.COLUMN}; the input's name ends at the first dot
+   * @param right a column of another input
+   * @param type how both values are read and compared
+   */
+  public Equality(String left, String right, KeyType type) {
+    this(new KeyColumn(left, type), right);
     for (String column : List.of(left, right)) {
       if (column.indexOf('.') <= 0) {
         throw new IllegalArgumentException("'" + column + "' is not of the form INPUT.COLUMN");
@@ -22,13 +28,33 @@ public record Equality(String left, String right, KeyType type, boolean ignoreCa
     }
   }
 
-  /** A condition that matches text exactly. */
-  public Equality(String left, String right, KeyType type) {
-    this(left, right, type, false, false);
+  private Equality(KeyColumn left, String right) {
+    this.left = left;
+    this.right = left.withName(right);
+  }
+
+  /** As {@link KeyColumn#withIgnoreCase}, for both columns. */
+  public Equality withIgnoreCase(boolean ignoreCase) {
+    return new Equality(left.withIgnoreCase(ignoreCase), right.name());
+  }
+
+  /** As {@link KeyColumn#withTrim}, for both columns. */
+  public Equality withTrim(boolean trim) {
+    return new Equality(left.withTrim(trim), right.name());
+  }
+
+  /** The first column, named {@code INPUT.COLUMN}, and how it is read. */
+  public KeyColumn left() {
+    return left;
+  }
+
+  /** The second column, which is read in the same way. */
+  public KeyColumn right() {
+    return right;
   }
 
   @Override
   public String toString() {
-    return left + "=" + right + ":" + type;
+    return left.name() + "=" + right.name() + ":" + left.type();
   }
 }

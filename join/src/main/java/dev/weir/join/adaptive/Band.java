@@ -18,7 +18,7 @@ public record Band(Equality columns, BigDecimal width) {
   /** Checks that the type has distances, and that the width is one of them. */
   public Band {
     int decimals =
-        switch (columns.type()) {
+        switch (columns.left().type()) {
           case INT, DATE -> 0;
           case TIMESTAMP -> NANO_DIGITS;
           case DECIMAL -> KeyRange.MAX_DECIMAL_SCALE;

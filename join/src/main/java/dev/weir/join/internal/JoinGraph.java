@@ -83,8 +83,8 @@ public final class JoinGraph {
   }
 
   private Edge resolve(Equality condition) {
-    End left = resolve(condition.left(), condition);
-    End right = resolve(condition.right(), condition);
+    End left = resolve(condition.left());
+    End right = resolve(condition.right());
     if (left.input() == right.input()) {
       throw new IllegalArgumentException(
           condition + " has one input on both sides; give that input twice, under two names");
@@ -92,13 +92,10 @@ public final class JoinGraph {
     return new Edge(left, right);
   }
 
-  private End resolve(String column, Equality condition) {
-    int dot = column.indexOf('.');
-    int input = indexOf(column.substring(0, dot));
-    return new End(
-        input,
-        inputs.get(input).indexOf(column.substring(dot + 1)),
-        new KeyColumn(column, condition.type(), condition.ignoreCase(), condition.trim()));
+  private End resolve(KeyColumn key) {
+    int dot = key.name().indexOf('.');
+    int input = indexOf(key.name().substring(0, dot));
+    return new End(input, inputs.get(input).indexOf(key.name().substring(dot + 1)), key);
   }
 
   private void checkConnected() {

@@ -126,7 +126,7 @@ class BatchJoinTest {
         .input(Input.of("a", "name"), RowSource.of(List.of(row(" K"))))
         .input(Input.of("b", "name", "n"), skipping)
         .input(Input.of("c", "n"), RowSource.of(List.of(row("7"))))
-        .on(new Equality("a.name", "b.name", KeyType.TEXT, true, true))
+        .on(new Equality("a.name", "b.name", KeyType.TEXT).withIgnoreCase(true).withTrim(true))
         .on(new Equality("b.n", "c.n", KeyType.INT))
         .lanes(1)
         .build()

@@ -119,10 +119,7 @@ final class BatchJoinCommand extends Subcommand {
 
   private String report(BatchJoin join, Console console, Outputs outputs) throws IOException {
     BatchJoinStats done = join.stats();
-    options
-        .stats
-        .put("read", done.read() + options.rejects.count())
-        .put("rejected", options.rejects.count())
+    options.stats(done.read())
         .put("screened", done.screened())
         .put("written", done.results())
         .put("spilled_bytes", done.spilledBytes())
@@ -130,10 +127,7 @@ final class BatchJoinCommand extends Subcommand {
         .put("lanes", join.lanes())
         .put("order", done.order())
         .write(console, outputs);
-    return "read "
-        + Units.count(done.read() + options.rejects.count(), "row")
-        + ", wrote "
-        + Units.count(done.results())
+    return options.summary(done.read(), done.results())
         + (done.spilledBytes() == 0 ? "" : ", spilled " + Units.size(done.spilledBytes()))
         + options.rejects.summary();
   }

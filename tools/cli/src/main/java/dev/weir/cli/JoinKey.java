@@ -84,7 +84,7 @@ final class JoinKey {
             "%s has the key %s; to match as %s, load it again with --key %s:%3$s"
                 .formatted(table, InfoCommand.describe(schema.key()), wanted.type(), part.name()));
       }
-      parts[index] = new KeyColumn(streamNames.get(i), part.type(), part.ignoreCase(), part.trim());
+      parts[index] = part.withName(streamNames.get(i));
     }
     return List.of(parts);
   }

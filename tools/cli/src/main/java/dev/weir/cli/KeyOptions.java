@@ -27,6 +27,6 @@ final class KeyOptions {
   KeyColumn part(TypedName column, List<Column> columns) {
     KeyType type = column.type() != null ? column.type() : KeyReader.typeOf(columns, column.name());
     boolean text = type == KeyType.TEXT;
-    return new KeyColumn(column.name(), type, ignoreCase && text, trim && text);
+    return new KeyColumn(column.name(), type).withIgnoreCase(ignoreCase && text).withTrim(trim && text);
   }
 }

@@ -61,7 +61,7 @@ final class LaneInput implements RowSource {
   /** As {@link dev.weir.join.KeyReaders#open}, for this source. */
   Function<Row, KeyBuilder> keyReader(int column, KeyColumn key) {
     String name = keys.get(column).name();
-    List<KeyColumn> part = List.of(new KeyColumn(name, key.type(), key.ignoreCase(), key.trim()));
+    List<KeyColumn> part = List.of(key.withName(name));
     KeyReader spelled = KeyReader.of(firstColumns, reader.name(), part, spellings);
     KeyBuilder builder = new KeyBuilder(part);
     return row -> spelled.read(row, builder);

@@ -61,12 +61,17 @@ final class NamedJoinOptions {
   }
 
   Equality equality(OnClause clause, List<String> names, List<RecordReader> readers) {
-    return new Equality(
-        clause.left().qualified(names),
-        clause.right().qualified(names),
-        clause.typeAmong(readers),
-        ignoreCase,
-        trim);
+    return new Equality(clause.left().qualified(names), clause.right().qualified(names), clause.typeAmong(readers)).withIgnoreCase(ignoreCase).withTrim(trim);
+  }
+
+  /** Begins the statistics. Bad records never reach the join, but count as read. */
+  StatsOption stats(long joined) {
+    return stats.put("read", joined + rejects.count()).put("rejected", rejects.count());
+  }
+
+  /** Begins the summary. */
+  String summary(long joined, long results) {
+    return "read " + Units.count(joined + rejects.count(), "row") + ", wrote " + Units.count(results);
   }
 
   /** Checks a given directory now, as the first spill may be hours away. */

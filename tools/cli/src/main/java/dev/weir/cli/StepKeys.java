@@ -62,7 +62,7 @@ final class StepKeys implements LookupChain.Keys {
       JoinTable table = earlier.get(row - 1).table();
       List<Column> columns = table.table().schema().columns();
       String own = columns.get(output.get(found).position()).name() + name.substring(end);
-      KeyColumn inTable = new KeyColumn(own, part.type(), part.ignoreCase(), part.trim());
+      KeyColumn inTable = part.withName(own);
       return new JoinKeys.Part(
           row, KeyReader.of(columns, table.name(), List.of(inTable), spellings));
     }

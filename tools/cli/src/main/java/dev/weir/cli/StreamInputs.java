@@ -71,7 +71,7 @@ final class StreamInputs implements KeyReaders, AutoCloseable {
   @Override
   public Function<Row, KeyBuilder> open(int input, int column, KeyColumn key) {
     String name = keys.get(input).columns().get(column);
-    List<KeyColumn> part = List.of(new KeyColumn(name, key.type(), key.ignoreCase(), key.trim()));
+    List<KeyColumn> part = List.of(key.withName(name));
     KeyBuilder builder = new KeyBuilder(part);
     RecordReader reader = opened.get(input).join();
     if (reader.columns().isEmpty()) {

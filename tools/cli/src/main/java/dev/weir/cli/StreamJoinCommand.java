@@ -94,7 +94,7 @@ final class StreamJoinCommand extends Subcommand {
         if (band == null) {
           builder.on(equality);
         } else {
-          builder.on(new Band(equality, width(band, equality.type())));
+          builder.on(new Band(equality, width(band, equality.left().type())));
         }
       }
       NamedColumns columns = new NamedColumns(names, readers);
@@ -182,10 +182,7 @@ final class StreamJoinCommand extends Subcommand {
   }
 
   private String summary(StreamJoinStats done) {
-    return "read "
-        + Units.count(done.read() + options.rejects.count(), "row")
-        + ", wrote "
-        + Units.count(done.results())
+    return options.summary(done.read(), done.results())
         + (done.late() == 0 ? "" : ", " + Units.count(done.late()) + " late")
         + (done.nullKeys() == 0 ? "" : ", " + Units.count(done.nullKeys()) + " with no key")
         + (done.spilledRows() == 0 ? "" : ", spilled " + Units.count(done.spilledRows(), "row"))
@@ -193,10 +190,7 @@ final class StreamJoinCommand extends Subcommand {
   }
 
   private String report(StreamJoinStats done, Console console, Outputs outputs) throws IOException {
-    options
-        .stats
-        .put("read", done.read() + options.rejects.count())
-        .put("rejected", options.rejects.count())
+    options.stats(done.read())
         .put("null_keys", done.nullKeys())
         .put("late", done.late())
         .put("written", done.results())

@@ -29,7 +29,7 @@ record TableKey(List<TypedName> parts, @Nullable RangeColumns range) {
     parts.forEach(part -> bounds.add(options.part(part, columns)));
     String high = range == null ? null : range.high();
     if (range != null && high == null) {
-      bounds.add(new KeyColumn(range.low().name(), KeyType.TEXT, false, true));
+      bounds.add(new KeyColumn(range.low().name(), KeyType.TEXT).withTrim(true));
     } else if (range != null && high != null) {
       KeyColumn low = options.part(range.low(), columns);
       if (low.type() == KeyType.TEXT) {

@@ -76,7 +76,7 @@ public final class KeyReader {
       Spellings spellings) {
     int position = path != null ? path.column : ColumnNames.indexOf(columns, wanted.name(), owner);
     String name = columns.get(position).name() + (path == null ? "" : "." + path.path);
-    KeyColumn named = new KeyColumn(name, wanted.type(), wanted.ignoreCase(), wanted.trim());
+    KeyColumn named = wanted.withName(name);
     return new KeyPart(named, position, path, spellings);
   }
 

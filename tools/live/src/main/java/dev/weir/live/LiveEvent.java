@@ -7,11 +7,8 @@ import java.util.Locale;
 /**
  * What a subscriber is told. To hold the query's result, keep rows by their keys: clear them at
  * {@code RESET}, put at {@code ADD} and {@code CHANGE}, and remove at {@code REMOVE}.
- *
- * @param key the row's key, as a JSON array of strings; empty if it is not about a row
- * @param text the row as a JSON object, or the reason for a reset, an error or a disconnection
  */
-public record LiveEvent(Type type, String key, String text) {
+public final class LiveEvent {
   /** Later versions may add types. */
   public enum Type {
     /** Forget all rows: the whole result follows as adds. */
@@ -25,6 +22,30 @@ public record LiveEvent(Type type, String key, String text) {
     ERROR,
     /** The client is trying to connect again, and will be ready once it has caught up. */
     DISCONNECTED
+  }
+
+  private final Type type;
+  private final String key;
+  private final String text;
+
+  LiveEvent(Type type, String key, String text) {
+    this.type = type;
+    this.key = key;
+    this.text = text;
+  }
+
+  public Type type() {
+    return type;
+  }
+
+  /** The row's key, as a JSON array of strings; empty if it is not about a row. */
+  public String key() {
+    return key;
+  }
+
+  /** The row as a JSON object, or the reason for a reset, an error or a disconnection. */
+  public String text() {
+    return text;
   }
 
   /** One line of JSON, with nothing in it that a terminal would act on. */

@@ -42,7 +42,7 @@ class WriteTest {
       assertThat(board.write("tasks", "{'delete':{'id':1,'_version':%d}}", second).applied())
           .isTrue();
       assertThat(board.write("tasks", put, second))
-          .isEqualTo(new WriteResult(false, OptionalLong.empty()));
+          .returns(false, WriteResult::applied).returns(OptionalLong.empty(), WriteResult::version);
       board.restart();
       assertThat(version(board.post("tasks", Board.json(put, "null")))).isGreaterThan(second);
     }

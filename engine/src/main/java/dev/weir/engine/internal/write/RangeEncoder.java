@@ -47,7 +47,7 @@ public final class RangeEncoder {
     KeyColumn last = parts.get(parts.size() - 1);
     String end = schema.rangeEnd().orElse(null);
     if (last.name().equals(end)) {
-      parts.set(parts.size() - 1, new KeyColumn(last.name(), KeyType.TEXT, false, true));
+      parts.set(parts.size() - 1, new KeyColumn(last.name(), KeyType.TEXT).withTrim(true));
     } else if (end != null) {
       parts.add(new KeyColumn(end, last.type()));
     }

@@ -112,7 +112,7 @@ class NearMissesTest {
   @Test
   void tableThatIgnoresCaseAlreadyNeedsOnlyTheTrim() throws IOException {
     try (Table table =
-        table(Stream.of(List.of("Abc ")), new KeyColumn("k", KeyType.TEXT, true, false))) {
+        table(Stream.of(List.of("Abc ")), new KeyColumn("k", KeyType.TEXT).withIgnoreCase(true))) {
       assertThat(test(table, "aBC")).map(NearMisses.Finding::remedy).containsExactly(Remedy.TRIM);
     }
   }

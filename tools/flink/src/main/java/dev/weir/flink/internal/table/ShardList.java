@@ -143,8 +143,7 @@ public final class ShardList implements Serializable {
     List<KeyColumn> key = new ArrayList<>();
     for (int count = in.readInt(); key.size() < count; ) {
       key.add(
-          new KeyColumn(
-              in.readUTF(), KeyType.valueOf(in.readUTF()), in.readBoolean(), in.readBoolean()));
+          new KeyColumn(in.readUTF(), KeyType.valueOf(in.readUTF())).withIgnoreCase(in.readBoolean()).withTrim(in.readBoolean()));
     }
     int shardColumns = in.readInt();
     List<Shard> shards = new ArrayList<>();

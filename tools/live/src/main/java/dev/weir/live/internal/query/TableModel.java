@@ -86,7 +86,7 @@ public final class TableModel {
     List<KeyColumn> parts = new ArrayList<>();
     for (Json column : on.oneOrMore()) {
       KeyColumn part = key.get(parts.size());
-      parts.add(new KeyColumn(existing(column), part.type(), part.ignoreCase(), part.trim()));
+      parts.add(part.withName(existing(column)));
     }
     return register(parts, true);
   }
