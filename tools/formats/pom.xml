@@ -138,7 +138,7 @@
                     <argument>-cp</argument>
                     <classpath/>
                     <argument>com.code_intelligence.jazzer.Jazzer</argument>
-                    <argument>--target_class=dev.weir.formats.Fuzz</argument>
+                    <argument>--target_class=dev.weir.formats.internal.Fuzz</argument>
                     <argument>--instrumentation_includes=dev.weir.**</argument>
                     <argument>--custom_hook_includes=dev.weir.**</argument>
                     <argument>-dict=test-classes/fuzz.dict</argument>

@@ -157,7 +157,8 @@ class KeyBuilderTest {
 
   @Test
   void looseTextIgnoresCaseAndOuterSpace() {
-    List<KeyColumn> loose = List.of(new KeyColumn("k", KeyType.TEXT).withIgnoreCase(true).withTrim(true));
+    List<KeyColumn> loose =
+        List.of(new KeyColumn("k", KeyType.TEXT).withIgnoreCase(true).withTrim(true));
     assertThat(bytes(new KeyBuilder(loose).add("\u00a0Straße ")))
         .isEqualTo(bytes(new KeyBuilder(loose).add("STRASSE")));
   }

@@ -109,7 +109,8 @@ class GoldenTablesTest {
     try (Table table = Table.open(path)) {
       table.verify();
       assertThat(table.schema().columns()).endsWith(new Column("value", "VARCHAR"));
-      assertThat(table.schema().key()).startsWith(new KeyColumn("text", KeyType.TEXT).withIgnoreCase(true).withTrim(true));
+      assertThat(table.schema().key())
+          .startsWith(new KeyColumn("text", KeyType.TEXT).withIgnoreCase(true).withTrim(true));
       assertThat(table.info().rows()).isEqualTo(15);
       for (String key : keys) {
         assertThat(table.get((Object[]) key.split(",", -1)))

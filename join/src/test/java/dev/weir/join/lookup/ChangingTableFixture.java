@@ -1,40 +1,21 @@
 package dev.weir.join.lookup;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.weir.Column;
-import dev.weir.IoMode;
 import dev.weir.KeyBuilder;
-import dev.weir.KeyColumn;
 import dev.weir.KeyType;
-import dev.weir.MemoryBudget;
-import dev.weir.Schema;
 import dev.weir.engine.Table;
-import dev.weir.engine.TableLoader;
 import dev.weir.engine.TableWriter;
 import dev.weir.engine.internal.write.Geometry;
 import dev.weir.join.JoinType;
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Random;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** A small table for tests to change, with a list of its rows as their oracle. */
 abstract class ChangingTableFixture {
@@ -81,8 +62,7 @@ abstract class ChangingTableFixture {
     return new Master(path, 2, List.copyOf(rows));
   }
 
-  static void put(PolledLookupJoin join, Table table, int event, String... key)
-      throws IOException {
+  static void put(PolledLookupJoin join, Table table, int event, String... key) throws IOException {
     UnsafeBuffer payload = Transcript.payload(event);
     join.put(encode(table, List.of(key)), payload, 0, payload.capacity());
   }
@@ -97,5 +77,4 @@ abstract class ChangingTableFixture {
     }
     return all.stream();
   }
-
 }

@@ -5,10 +5,10 @@ import dev.weir.engine.TableWriter;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.BadRecordHandler;
 import dev.weir.formats.Format;
-import dev.weir.formats.ReadOptions;
-import dev.weir.formats.Source;
-import dev.weir.formats.changes.ChangeApplier;
-import dev.weir.formats.changes.ChangeStats;
+import dev.weir.formats.internal.ReadOptions;
+import dev.weir.formats.internal.Source;
+import dev.weir.formats.internal.changes.ChangeStats;
+import dev.weir.formats.internal.changes.RecordApplier;
 import dev.weir.kafka.internal.changes.TopicApplier;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -75,7 +75,7 @@ final class ApplyCommand extends Subcommand {
     try (OnSignal cleanUp = OnSignal.unwind();
         TableWriter writer = TableWriter.open(table);
         Feed feed = new Feed(from, readOptions(writer, bad, console))) {
-      ChangeApplier applier =
+      RecordApplier applier =
           changes.to(writer, sources, console).badRecords(bad).from(feed.reader());
       try (Progress progress = new Progress(console, () -> feed.status("applying", "change"))) {
         applyAll(feed, applier, writer, console, outputs);
@@ -108,11 +108,11 @@ final class ApplyCommand extends Subcommand {
 
   private ReadOptions readOptions(TableWriter writer, BadRecordHandler bad, Console console) {
     List<String> key = writer.schema().key().stream().map(KeyColumn::name).toList();
-    return sources.first(console, ChangeApplier.skippingTombstones(bad), key);
+    return sources.first(console, RecordApplier.skippingTombstones(bad), key);
   }
 
   private void applyAll(
-      Feed feed, ChangeApplier applier, TableWriter writer, Console console, Outputs outputs)
+      Feed feed, RecordApplier applier, TableWriter writer, Console console, Outputs outputs)
       throws IOException {
     boolean endless = feed.reader().totalBytes() < 0 && !SourceOptions.isJdbc(source);
     if (endless && rejects.format() == Format.PARQUET) {

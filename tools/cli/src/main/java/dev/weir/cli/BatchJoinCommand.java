@@ -2,8 +2,8 @@ package dev.weir.cli;
 
 import dev.weir.MemoryBudget;
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.RecordReader;
-import dev.weir.formats.Source;
+import dev.weir.formats.internal.RecordReader;
+import dev.weir.formats.internal.Source;
 import dev.weir.join.Input;
 import dev.weir.join.cascade.BatchJoin;
 import dev.weir.join.cascade.BatchJoinStats;
@@ -119,7 +119,8 @@ final class BatchJoinCommand extends Subcommand {
 
   private String report(BatchJoin join, Console console, Outputs outputs) throws IOException {
     BatchJoinStats done = join.stats();
-    options.stats(done.read())
+    options
+        .stats(done.read())
         .put("screened", done.screened())
         .put("written", done.results())
         .put("spilled_bytes", done.spilledBytes())

@@ -1,9 +1,9 @@
 package dev.weir.cli;
 
 import dev.weir.formats.Format;
-import dev.weir.formats.RecordReader;
-import dev.weir.formats.RecordWriter;
-import dev.weir.formats.WriteOptions;
+import dev.weir.formats.internal.RecordReader;
+import dev.weir.formats.internal.RecordWriter;
+import dev.weir.formats.internal.WriteOptions;
 import dev.weir.join.cascade.BatchJoin;
 import java.io.IOException;
 import java.io.OutputStream;

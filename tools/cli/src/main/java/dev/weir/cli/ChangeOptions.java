@@ -1,7 +1,7 @@
 package dev.weir.cli;
 
 import dev.weir.engine.TableWriter;
-import dev.weir.formats.changes.ChangeApplier;
+import dev.weir.formats.internal.changes.RecordApplier;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -43,11 +43,11 @@ final class ChangeOptions {
     }
   }
 
-  ChangeApplier.Builder to(TableWriter writer, SourceOptions sources, Console console) {
+  RecordApplier.Builder to(TableWriter writer, SourceOptions sources, Console console) {
     if (keepDeletes != null) {
       writer.keepDeletes(keepDeletes);
     }
-    return ChangeApplier.to(writer)
+    return RecordApplier.to(writer)
         .opColumn(opColumn)
         .sequence(sequence)
         .spellings(sources.spellings())

@@ -3,7 +3,7 @@ package dev.weir.cli;
 import dev.weir.engine.TableWriter;
 import dev.weir.formats.BadRecord;
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.changes.ChangeStats;
+import dev.weir.formats.internal.changes.ChangeStats;
 import dev.weir.internal.Threads;
 import dev.weir.kafka.internal.Topic;
 import dev.weir.kafka.internal.changes.TopicApplier;

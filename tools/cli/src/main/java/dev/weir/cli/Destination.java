@@ -1,6 +1,7 @@
 package dev.weir.cli;
 
 import dev.weir.formats.Format;
+import dev.weir.formats.internal.Formats;
 import java.nio.file.Path;
 
 /** Where an option sends records: a file, {@code -} for stdout, or a topic. */
@@ -22,7 +23,7 @@ record Destination(String name) {
 
   /** The format that its kind or its extension calls for, if any. */
   Format format(Format otherwise) {
-    return isTopic() ? Format.JSONL : Format.ofFileName(name).orElse(otherwise);
+    return isTopic() ? Format.JSONL : Formats.ofFileName(name).orElse(otherwise);
   }
 
   @Override

@@ -3,7 +3,7 @@ package dev.weir.cli;
 import dev.weir.Column;
 import dev.weir.IoMode;
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.Source;
+import dev.weir.formats.internal.Source;
 import dev.weir.join.lookup.LookupJoin;
 import dev.weir.join.lookup.LookupStats;
 import dev.weir.join.lookup.Strategy;

@@ -2,8 +2,8 @@ package dev.weir.cli;
 
 import dev.weir.Column;
 import dev.weir.Row;
-import dev.weir.formats.OutputColumn;
-import dev.weir.formats.RecordWriter;
+import dev.weir.formats.internal.OutputColumn;
+import dev.weir.formats.internal.RecordWriter;
 import dev.weir.join.lookup.LookupChain;
 import dev.weir.join.lookup.LookupSink;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package dev.weir.cli;
 
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.ColumnNames;
-import dev.weir.formats.RecordReader;
-import dev.weir.formats.Source;
+import dev.weir.formats.internal.ColumnNames;
+import dev.weir.formats.internal.RecordReader;
+import dev.weir.formats.internal.Source;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package dev.weir.cli;
 
 import dev.weir.Column;
-import dev.weir.formats.OutputColumn;
-import dev.weir.formats.RecordReader;
-import dev.weir.formats.RecordWriter;
-import dev.weir.formats.WriteOptions;
+import dev.weir.formats.internal.OutputColumn;
+import dev.weir.formats.internal.RecordReader;
+import dev.weir.formats.internal.RecordWriter;
+import dev.weir.formats.internal.WriteOptions;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import dev.weir.Column;
 import dev.weir.Duplicates;
 import dev.weir.KeyColumn;
 import dev.weir.KeyType;
-import dev.weir.formats.KeyReader;
+import dev.weir.formats.internal.KeyReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -27,6 +27,8 @@ final class KeyOptions {
   KeyColumn part(TypedName column, List<Column> columns) {
     KeyType type = column.type() != null ? column.type() : KeyReader.typeOf(columns, column.name());
     boolean text = type == KeyType.TEXT;
-    return new KeyColumn(column.name(), type).withIgnoreCase(ignoreCase && text).withTrim(trim && text);
+    return new KeyColumn(column.name(), type)
+        .withIgnoreCase(ignoreCase && text)
+        .withTrim(trim && text);
   }
 }

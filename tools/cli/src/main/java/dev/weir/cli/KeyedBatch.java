@@ -5,8 +5,8 @@ import dev.weir.KeyBuilder;
 import dev.weir.Row;
 import dev.weir.formats.BadRecord;
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.RecordBatch;
-import dev.weir.formats.RecordReader;
+import dev.weir.formats.internal.RecordBatch;
+import dev.weir.formats.internal.RecordReader;
 import dev.weir.internal.ByteSink;
 import java.io.IOException;
 import java.util.function.Function;
@@ -72,7 +72,7 @@ final class KeyedBatch {
 
   BadRecord badRecord(RecordReader reader, int index, IllegalArgumentException cause)
       throws IOException {
-    return BadRecord.of(
-        reader, records.row(index), records.line(index), String.valueOf(cause.getMessage()));
+    return reader.badRecord(
+        records.row(index), records.line(index), String.valueOf(cause.getMessage()));
   }
 }

@@ -6,12 +6,11 @@ import dev.weir.KeyBuilder;
 import dev.weir.KeyColumn;
 import dev.weir.KeyType;
 import dev.weir.Row;
-import dev.weir.formats.BadRecord;
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.KeyReader;
-import dev.weir.formats.RecordBatch;
-import dev.weir.formats.RecordReader;
-import dev.weir.formats.Spellings;
+import dev.weir.formats.internal.KeyReader;
+import dev.weir.formats.internal.RecordBatch;
+import dev.weir.formats.internal.RecordReader;
+import dev.weir.formats.internal.Spellings;
 import dev.weir.join.cascade.RowSource;
 import java.io.IOException;
 import java.util.List;
@@ -90,7 +89,7 @@ final class LaneInput implements RowSource {
         sink.accept(batch.row(i));
       } catch (BadKeyException bad) {
         String reason = String.valueOf(bad.getMessage());
-        badRecords.handle(BadRecord.of(reader, batch.row(i), batch.line(i), reason));
+        badRecords.handle(reader.badRecord(batch.row(i), batch.line(i), reason));
       }
     }
   }

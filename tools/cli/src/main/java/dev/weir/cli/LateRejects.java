@@ -3,9 +3,8 @@ package dev.weir.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.Row;
-import dev.weir.formats.BadRecord;
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.RecordReader;
+import dev.weir.formats.internal.RecordReader;
 import dev.weir.join.lookup.LookupChain;
 import java.io.IOException;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -42,6 +41,6 @@ final class LateRejects implements LookupChain.Sink {
   @Override
   public void rejected(Row event, IllegalArgumentException cause) throws IOException {
     long line = requireNonNull(chain).tag().getLong(0);
-    bad.handle(BadRecord.of(stream, event, line, String.valueOf(cause.getMessage())));
+    bad.handle(stream.badRecord(event, line, String.valueOf(cause.getMessage())));
   }
 }

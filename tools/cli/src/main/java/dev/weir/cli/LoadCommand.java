@@ -2,7 +2,7 @@ package dev.weir.cli;
 
 import dev.weir.engine.LoadStats;
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.Source;
+import dev.weir.formats.internal.Source;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.weir.cli;
 
 import dev.weir.Column;
-import dev.weir.formats.OutputColumn;
-import dev.weir.formats.RecordReader;
-import dev.weir.formats.RecordWriter;
+import dev.weir.formats.internal.OutputColumn;
+import dev.weir.formats.internal.RecordReader;
+import dev.weir.formats.internal.RecordWriter;
 import dev.weir.join.ResultHandler;
 import java.io.IOException;
 import java.util.ArrayList;

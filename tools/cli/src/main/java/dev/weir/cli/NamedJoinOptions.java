@@ -1,7 +1,7 @@
 package dev.weir.cli;
 
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.RecordReader;
+import dev.weir.formats.internal.RecordReader;
 import dev.weir.join.Equality;
 import dev.weir.join.internal.SpillFile;
 import java.io.IOException;
@@ -61,7 +61,12 @@ final class NamedJoinOptions {
   }
 
   Equality equality(OnClause clause, List<String> names, List<RecordReader> readers) {
-    return new Equality(clause.left().qualified(names), clause.right().qualified(names), clause.typeAmong(readers)).withIgnoreCase(ignoreCase).withTrim(trim);
+    return new Equality(
+            clause.left().qualified(names),
+            clause.right().qualified(names),
+            clause.typeAmong(readers))
+        .withIgnoreCase(ignoreCase)
+        .withTrim(trim);
   }
 
   /** Begins the statistics. Bad records never reach the join, but count as read. */
@@ -71,7 +76,10 @@ final class NamedJoinOptions {
 
   /** Begins the summary. */
   String summary(long joined, long results) {
-    return "read " + Units.count(joined + rejects.count(), "row") + ", wrote " + Units.count(results);
+    return "read "
+        + Units.count(joined + rejects.count(), "row")
+        + ", wrote "
+        + Units.count(results);
   }
 
   /** Checks a given directory now, as the first spill may be hours away. */

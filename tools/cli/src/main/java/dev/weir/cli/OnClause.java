@@ -1,8 +1,8 @@
 package dev.weir.cli;
 
 import dev.weir.KeyType;
-import dev.weir.formats.KeyReader;
-import dev.weir.formats.RecordReader;
+import dev.weir.formats.internal.KeyReader;
+import dev.weir.formats.internal.RecordReader;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

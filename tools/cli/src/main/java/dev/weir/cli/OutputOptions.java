@@ -1,9 +1,10 @@
 package dev.weir.cli;
 
 import dev.weir.formats.Format;
-import dev.weir.formats.OutputColumn;
-import dev.weir.formats.RecordWriter;
-import dev.weir.formats.WriteOptions;
+import dev.weir.formats.internal.Formats;
+import dev.weir.formats.internal.OutputColumn;
+import dev.weir.formats.internal.RecordWriter;
+import dev.weir.formats.internal.WriteOptions;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,8 @@ final class OutputOptions {
 
   /** As {@link #open} writes. */
   WriteOptions options(Format input, boolean mayGrow) {
-    Format usual = target == null ? input.defaultOutput() : target.format(input.defaultOutput());
+    Format usual =
+        target == null ? Formats.defaultOutput(input) : target.format(Formats.defaultOutput(input));
     return WriteOptions.of(format != null ? format : usual)
         .withHeader(!noHeader)
         .withEscapeFormulas(escapeFormulas)

@@ -1,10 +1,10 @@
 package dev.weir.cli;
 
-import dev.weir.formats.OutputColumn;
-import dev.weir.formats.OutputFile;
-import dev.weir.formats.RecordWriter;
-import dev.weir.formats.Rejects;
-import dev.weir.formats.WriteOptions;
+import dev.weir.formats.internal.OutputColumn;
+import dev.weir.formats.internal.OutputFile;
+import dev.weir.formats.internal.RecordWriter;
+import dev.weir.formats.internal.Rejects;
+import dev.weir.formats.internal.WriteOptions;
 import dev.weir.kafka.internal.Sender;
 import java.io.Closeable;
 import java.io.IOException;

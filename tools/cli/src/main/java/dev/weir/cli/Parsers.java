@@ -1,6 +1,7 @@
 package dev.weir.cli;
 
 import dev.weir.formats.Format;
+import dev.weir.formats.internal.Formats;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,7 +34,7 @@ final class Parsers {
             .registerConverter(Path.class, converter(Parsers::path))
             .registerConverter(Destination.class, converter(Destination::parse))
             .registerConverter(Duration.class, converter(Units::parseDuration))
-            .registerConverter(Format.class, converter(Format::named))
+            .registerConverter(Format.class, converter(Formats::named))
             .registerConverter(Charset.class, converter(Parsers::charset))
             .registerConverter(Character.class, converter(Parsers::character));
     parser.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true);

@@ -2,8 +2,8 @@ package dev.weir.cli;
 
 import dev.weir.formats.BadRecordHandler;
 import dev.weir.formats.Format;
-import dev.weir.formats.Rejects;
-import dev.weir.formats.WriteOptions;
+import dev.weir.formats.internal.Rejects;
+import dev.weir.formats.internal.WriteOptions;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

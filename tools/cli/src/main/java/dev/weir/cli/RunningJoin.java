@@ -1,6 +1,6 @@
 package dev.weir.cli;
 
-import dev.weir.formats.RecordBatch;
+import dev.weir.formats.internal.RecordBatch;
 import dev.weir.join.lookup.LookupChain;
 import dev.weir.join.lookup.LookupStats;
 import dev.weir.join.lookup.PolledLookupJoin;

@@ -2,9 +2,9 @@ package dev.weir.cli;
 
 import dev.weir.formats.BadRecordHandler;
 import dev.weir.formats.Format;
-import dev.weir.formats.ReadOptions;
-import dev.weir.formats.Source;
-import dev.weir.formats.Spellings;
+import dev.weir.formats.internal.ReadOptions;
+import dev.weir.formats.internal.Source;
+import dev.weir.formats.internal.Spellings;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;

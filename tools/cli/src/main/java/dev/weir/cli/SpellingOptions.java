@@ -1,6 +1,6 @@
 package dev.weir.cli;
 
-import dev.weir.formats.Spellings;
+import dev.weir.formats.internal.Spellings;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

@@ -3,14 +3,13 @@ package dev.weir.cli;
 import dev.weir.KeyBuilder;
 import dev.weir.KeyColumn;
 import dev.weir.Row;
-import dev.weir.formats.BadRecord;
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.KeyReader;
-import dev.weir.formats.ReadOptions;
-import dev.weir.formats.RecordBatch;
-import dev.weir.formats.RecordReader;
-import dev.weir.formats.Source;
-import dev.weir.formats.Spellings;
+import dev.weir.formats.internal.KeyReader;
+import dev.weir.formats.internal.ReadOptions;
+import dev.weir.formats.internal.RecordBatch;
+import dev.weir.formats.internal.RecordReader;
+import dev.weir.formats.internal.Source;
+import dev.weir.formats.internal.Spellings;
 import dev.weir.internal.Threads;
 import dev.weir.join.Input;
 import dev.weir.join.KeyReaders;
@@ -108,7 +107,7 @@ final class StreamInputs implements KeyReaders, AutoCloseable {
             join.put(input, batch.row(i));
           } catch (IllegalArgumentException refused) {
             String reason = String.valueOf(refused.getMessage());
-            bad.handle(BadRecord.of(reader, batch.row(i), batch.line(i), reason));
+            bad.handle(reader.badRecord(batch.row(i), batch.line(i), reason));
           }
         }
       }

@@ -3,9 +3,9 @@ package dev.weir.cli;
 import dev.weir.KeyType;
 import dev.weir.MemoryBudget;
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.RecordReader;
-import dev.weir.formats.RecordWriter;
-import dev.weir.formats.Source;
+import dev.weir.formats.internal.RecordReader;
+import dev.weir.formats.internal.RecordWriter;
+import dev.weir.formats.internal.Source;
 import dev.weir.join.Equality;
 import dev.weir.join.Input;
 import dev.weir.join.adaptive.Band;
@@ -190,7 +190,8 @@ final class StreamJoinCommand extends Subcommand {
   }
 
   private String report(StreamJoinStats done, Console console, Outputs outputs) throws IOException {
-    options.stats(done.read())
+    options
+        .stats(done.read())
         .put("null_keys", done.nullKeys())
         .put("late", done.late())
         .put("written", done.results())

@@ -3,8 +3,8 @@ package dev.weir.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.Row;
-import dev.weir.formats.RecordReader;
-import dev.weir.formats.UnknownColumnException;
+import dev.weir.formats.internal.RecordReader;
+import dev.weir.formats.internal.UnknownColumnException;
 import dev.weir.join.lookup.LookupChain;
 import java.io.IOException;
 import java.util.ArrayList;

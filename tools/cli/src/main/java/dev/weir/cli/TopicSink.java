@@ -1,7 +1,7 @@
 package dev.weir.cli;
 
 import dev.weir.Row;
-import dev.weir.formats.RecordReader;
+import dev.weir.formats.internal.RecordReader;
 import dev.weir.kafka.internal.join.TopicJoin;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;

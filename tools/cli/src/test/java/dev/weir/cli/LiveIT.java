@@ -101,7 +101,8 @@ class LiveIT {
 
   @Test
   void manualShowsWhatItsCommandsAndMessagesDo() throws Exception {
-    List<String> blocks = Page.read("docs/live.md").blocksOfKinds("sh", "sh", "sh", "json", "json", "");
+    List<String> blocks =
+        Page.read("docs/live.md").blocksOfKinds("sh", "sh", "sh", "json", "json", "");
     assertThat(blocks.get(4)).isEqualTo(cli.read("examples/live/queries.json"));
     assertThat(blocks.get(0)).endsWith(SERVE + "\n");
     run(blocks.get(0).replace(SERVE, ""));

@@ -72,7 +72,10 @@ class ManualReferencesTest {
     for (String usage : find("`(--[a-z-]+ [a-z-]+(\\\\\\|[a-z-]+)+)`", page.prose()).toList()) {
       List<String> words = List.of(usage.split(" |\\\\\\|"));
       OptionSpec option =
-          options().filter(each -> each.longestName().equals(words.get(0))).findFirst().orElseThrow();
+          options()
+              .filter(each -> each.longestName().equals(words.get(0)))
+              .findFirst()
+              .orElseThrow();
       assertThat(option.completionCandidates())
           .map(Parsers::spelling)
           .as(usage)

@@ -1,11 +1,4 @@
-/**
- * Records in and out of files, pipes and databases.
- *
- * <p>A {@link dev.weir.formats.Source} opens a {@link dev.weir.formats.RecordReader}, which fills
- * {@link dev.weir.formats.RecordBatch}es. A {@link dev.weir.formats.KeyReader} takes keys from
- * their rows, and a {@link dev.weir.formats.RecordWriter} writes rows, often to an {@link
- * dev.weir.formats.OutputFile}.
- */
+/** Formats and bad records. The readers and writers are in {@link dev.weir.formats.io}. */
 @NullMarked
 package dev.weir.formats;
 

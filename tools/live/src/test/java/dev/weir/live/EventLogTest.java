@@ -80,7 +80,8 @@ class EventLogTest {
         String put = "{'put':{'id':%d,'title':'%s','_version':%d}}";
         OptionalLong second = board.write("tasks", put, id, "Won", first).version();
         assertThat(board.write("tasks", put, id, "Lost", first))
-            .returns(false, WriteResult::applied).returns(second, WriteResult::version);
+            .returns(false, WriteResult::applied)
+            .returns(second, WriteResult::version);
       }
       assertThat(broker.values(topic)).hasSize(18);
       try (Board replay = board("second", topic)) {

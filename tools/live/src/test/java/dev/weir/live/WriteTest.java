@@ -42,7 +42,8 @@ class WriteTest {
       assertThat(board.write("tasks", "{'delete':{'id':1,'_version':%d}}", second).applied())
           .isTrue();
       assertThat(board.write("tasks", put, second))
-          .returns(false, WriteResult::applied).returns(OptionalLong.empty(), WriteResult::version);
+          .returns(false, WriteResult::applied)
+          .returns(OptionalLong.empty(), WriteResult::version);
       board.restart();
       assertThat(version(board.post("tasks", Board.json(put, "null")))).isGreaterThan(second);
     }

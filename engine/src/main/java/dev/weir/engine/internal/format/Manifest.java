@@ -147,7 +147,9 @@ public record Manifest(
     List<KeyColumn> key = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
       key.add(
-          new KeyColumn(readText(in), KeyType.valueOf(readText(in))).withIgnoreCase(in.readBoolean()).withTrim(in.readBoolean()));
+          new KeyColumn(readText(in), KeyType.valueOf(readText(in)))
+              .withIgnoreCase(in.readBoolean())
+              .withTrim(in.readBoolean()));
     }
     Base base = new Base(in.readLong(), in.readLong(), readSegments(in), readSegments(in));
     List<Delta> deltas = new ArrayList<>();

@@ -39,7 +39,8 @@ final class Variants {
 
   /** The text that a key column of these rules would store. */
   static String asStored(String text, boolean ignoreCase, boolean trim) {
-    KeyBuilder key = key(new KeyColumn("", KeyType.TEXT).withIgnoreCase(ignoreCase).withTrim(trim), text);
+    KeyBuilder key =
+        key(new KeyColumn("", KeyType.TEXT).withIgnoreCase(ignoreCase).withTrim(trim), text);
     return key.isNull() ? "" : key.buffer().getStringWithoutLengthUtf8(0, key.length() - 1);
   }
 

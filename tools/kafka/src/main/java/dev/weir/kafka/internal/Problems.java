@@ -1,7 +1,7 @@
 package dev.weir.kafka.internal;
 
 import dev.weir.formats.BadRecord;
-import dev.weir.formats.JsonMessages;
+import dev.weir.formats.internal.JsonMessages;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.weir.kafka.internal;
 
-import dev.weir.formats.JsonMessages;
-import dev.weir.formats.RecordBatch;
-import dev.weir.formats.Source;
+import dev.weir.formats.internal.JsonMessages;
+import dev.weir.formats.internal.RecordBatch;
+import dev.weir.formats.internal.Source;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

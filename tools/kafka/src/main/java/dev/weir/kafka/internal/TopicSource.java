@@ -1,8 +1,8 @@
 package dev.weir.kafka.internal;
 
-import dev.weir.formats.ReadOptions;
-import dev.weir.formats.RecordReader;
-import dev.weir.formats.Source;
+import dev.weir.formats.internal.ReadOptions;
+import dev.weir.formats.internal.RecordReader;
+import dev.weir.formats.internal.Source;
 import java.io.IOException;
 import java.util.Map;
 import org.agrona.CloseHelper;

@@ -143,7 +143,9 @@ public final class ShardList implements Serializable {
     List<KeyColumn> key = new ArrayList<>();
     for (int count = in.readInt(); key.size() < count; ) {
       key.add(
-          new KeyColumn(in.readUTF(), KeyType.valueOf(in.readUTF())).withIgnoreCase(in.readBoolean()).withTrim(in.readBoolean()));
+          new KeyColumn(in.readUTF(), KeyType.valueOf(in.readUTF()))
+              .withIgnoreCase(in.readBoolean())
+              .withTrim(in.readBoolean()));
     }
     int shardColumns = in.readInt();
     List<Shard> shards = new ArrayList<>();

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.engine.TableWriter;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.changes.ChangeApplier;
-import dev.weir.formats.changes.ChangeStats;
-import dev.weir.formats.changes.MessageApplier;
+import dev.weir.formats.internal.changes.ChangeStats;
+import dev.weir.formats.internal.changes.MessageApplier;
+import dev.weir.formats.internal.changes.RecordApplier;
 import dev.weir.kafka.internal.Clients;
 import dev.weir.kafka.internal.Cursor;
 import dev.weir.kafka.internal.Problems;
@@ -33,7 +33,7 @@ import org.apache.kafka.common.TopicPartition;
  *
  * <pre>{@code
  * try (TableWriter writer = TableWriter.open(table);
- *     TopicApplier applier = TopicApplier.from(topic).open(writer, ChangeApplier.to(writer))) {
+ *     TopicApplier applier = TopicApplier.from(topic).open(writer, RecordApplier.to(writer))) {
  *   applier.run();
  * }
  * }</pre>
@@ -59,7 +59,7 @@ public final class TopicApplier implements AutoCloseable {
   private volatile ChangeStats stats;
   private volatile boolean stopped;
 
-  private TopicApplier(Builder options, TableWriter writer, ChangeApplier.Builder how)
+  private TopicApplier(Builder options, TableWriter writer, RecordApplier.Builder how)
       throws IOException {
     this.options = options;
     this.writer = writer;
@@ -248,7 +248,7 @@ public final class TopicApplier implements AutoCloseable {
      * @param changes how changes are read, for the same writer
      * @throws LostPositionException if the topic does not go on from there
      */
-    public TopicApplier open(TableWriter writer, ChangeApplier.Builder changes) throws IOException {
+    public TopicApplier open(TableWriter writer, RecordApplier.Builder changes) throws IOException {
       try {
         return new TopicApplier(this, writer, changes);
       } catch (KafkaException e) {

@@ -4,8 +4,8 @@ import dev.weir.Row;
 import dev.weir.formats.BadRecord;
 import dev.weir.formats.BadRecordException;
 import dev.weir.formats.BadRecordHandler;
-import dev.weir.formats.JsonMessages;
-import dev.weir.formats.RecordBatch;
+import dev.weir.formats.internal.JsonMessages;
+import dev.weir.formats.internal.RecordBatch;
 import dev.weir.join.lookup.LookupChain;
 import dev.weir.kafka.internal.Cursor;
 import dev.weir.kafka.internal.Problems;
@@ -163,7 +163,7 @@ final class JoinLoop implements LookupChain.Sink, Partitions.Work, AutoCloseable
     DirectBuffer tag = chain.tag();
     if (epochs.isLive(Envelope.epoch(tag))) {
       String reason = String.valueOf(cause.getMessage());
-      String text = BadRecord.of(parts.json.header(), event, 0, reason).text();
+      String text = parts.json.header().badRecord(event, 0, reason).text();
       String source = Problems.part(parts.topic, Envelope.partition(tag));
       reject(tag, new BadRecord(source, Envelope.offset(tag), reason, text));
     }

@@ -2,9 +2,9 @@ package dev.weir.kafka.internal.join;
 
 import dev.weir.Row;
 import dev.weir.formats.Format;
-import dev.weir.formats.OutputColumn;
-import dev.weir.formats.RecordWriter;
-import dev.weir.formats.WriteOptions;
+import dev.weir.formats.internal.OutputColumn;
+import dev.weir.formats.internal.RecordWriter;
+import dev.weir.formats.internal.WriteOptions;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

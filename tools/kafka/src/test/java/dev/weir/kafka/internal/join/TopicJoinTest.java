@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.Row;
-import dev.weir.formats.RecordWriter;
+import dev.weir.formats.internal.RecordWriter;
 import dev.weir.kafka.Broker;
 import java.io.IOException;
 import java.nio.file.Path;

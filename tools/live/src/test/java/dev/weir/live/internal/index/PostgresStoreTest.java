@@ -1,6 +1,6 @@
 package dev.weir.live.internal.index;
 
-import dev.weir.formats.Postgres;
+import dev.weir.formats.internal.Postgres;
 import dev.weir.live.Programs;
 import dev.weir.live.internal.query.Shape;
 import java.nio.file.Path;

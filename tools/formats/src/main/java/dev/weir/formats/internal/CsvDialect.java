@@ -1,0 +1,9 @@
+package dev.weir.formats.internal;
+
+/**
+ * How fields are told apart.
+ *
+ * @param spaced whether one space after a delimiter belongs to it
+ * @param quotes whether a quote at the start of a field opens a quoted value
+ */
+record CsvDialect(char delimiter, boolean spaced, boolean quotes) {}

@@ -1,0 +1,218 @@
+package dev.weir.formats.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.Column;
+import dev.weir.formats.Format;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** Reads a query's rows through a cursor, in a transaction that can change nothing. */
+final class JdbcReader implements RecordReader {
+  private static final int FIRST_FETCH_ROWS = 16;
+  private static final int MAX_FETCH_ROWS = 8192;
+  private static final int FETCH_BYTES = 1 << 20;
+
+  /** It warns on stderr of a bad URL, password and all. Held here, or its level is forgotten. */
+  private static final Logger POSTGRESQL_LOG = Logger.getLogger("org.postgresql");
+
+  private final JdbcUrl url;
+  private final Connection connection;
+  private final ResultSet results;
+  private final List<Column> columns;
+  private final SqlType[] types;
+  private final TypedRow row;
+
+  /** SQLite lets any column hold any kind of value. */
+  private final boolean looselyTyped;
+
+  private long count;
+  private boolean ended;
+
+  private JdbcReader(JdbcUrl url, Connection connection, String query, ReadOptions options)
+      throws SQLException, IOException {
+    this.url = url;
+    this.connection = connection;
+    looselyTyped = url.name.startsWith("jdbc:sqlite:");
+    row = new TypedRow(options.nullMarkers);
+    connection.setReadOnly(true);
+    // PostgreSQL's driver fetches the whole result at once unless it is in a transaction.
+    connection.setAutoCommit(false);
+    Statement statement = connection.createStatement();
+    statement.setFetchSize(FIRST_FETCH_ROWS);
+    results = statement.executeQuery(query);
+    ResultSetMetaData metadata = results.getMetaData();
+    types = new SqlType[metadata.getColumnCount()];
+    if (types.length > Limits.COLUMNS) {
+      throw Limits.tooManyColumns(url.name, 1);
+    }
+    List<Column> named = new ArrayList<>();
+    for (int i = 1; i <= types.length; i++) {
+      SqlType type = typeOf(metadata.getColumnTypeName(i));
+      types[i - 1] = type;
+      boolean sized = type == SqlType.DECIMAL && metadata.getPrecision(i) > 0;
+      String declared =
+          sized ? SqlType.decimal(metadata.getPrecision(i), metadata.getScale(i)) : type.name();
+      // SQLite's driver calls a column NUMERIC when it does not know.
+      boolean unknown = looselyTyped && type == SqlType.DECIMAL && !sized;
+      named.add(new Column(metadata.getColumnLabel(i), unknown ? null : declared));
+    }
+    columns = ColumnNames.distinct(named, url.name, options.notices);
+  }
+
+  static RecordReader open(JdbcUrl url, String query, ReadOptions options) throws IOException {
+    POSTGRESQL_LOG.setLevel(Level.OFF);
+    try {
+      Connection connection = DriverManager.getConnection(url.forDriver, url.properties);
+      try {
+        return new JdbcReader(url, connection, query, options);
+      } catch (SQLException | IOException | RuntimeException e) {
+        connection.close();
+        throw e;
+      }
+    } catch (SQLException | IllegalArgumentException e) {
+      throw failure(url, e);
+    }
+  }
+
+  /** Without its cause, whose message may hold the password. */
+  private static IOException failure(JdbcUrl url, Exception e) {
+    String message = url.hideIn(String.valueOf(e.getMessage())).replaceAll("\\s*\\R\\s*", " ");
+    if (message.startsWith("No suitable driver")) {
+      message = "no driver takes this URL; jdbc:postgresql://HOST/DB and jdbc:sqlite:FILE work";
+    }
+    return new IOException(url.name + ": " + message);
+  }
+
+  private SqlType typeOf(String typeName) {
+    String name = typeName.toLowerCase(Locale.ROOT);
+    if (looselyTyped && name.contains("int")) {
+      return SqlType.BIGINT;
+    }
+    return switch (name) {
+      case "bool", "boolean" -> SqlType.BOOLEAN;
+      case "int2", "smallint", "smallserial", "tinyint" -> SqlType.SMALLINT;
+      case "int4", "int", "integer", "serial" -> SqlType.INTEGER;
+      case "int8", "bigint", "bigserial", "oid" -> SqlType.BIGINT;
+      case "float4" -> SqlType.REAL;
+      case "float8", "float", "real", "double", "double precision" -> SqlType.DOUBLE;
+      case "numeric", "decimal" -> SqlType.DECIMAL;
+      case "date" -> SqlType.DATE;
+      case "time" -> SqlType.TIME;
+      case "timestamp", "datetime" -> SqlType.TIMESTAMP;
+      case "timestamptz" -> SqlType.TIMESTAMPTZ;
+      case "uuid" -> SqlType.UUID;
+      case "inet" -> SqlType.INET;
+      case "bytea", "blob", "binary", "varbinary" -> SqlType.BLOB;
+      case "json", "jsonb" -> SqlType.JSON;
+      default -> SqlType.VARCHAR;
+    };
+  }
+
+  @Override
+  public String name() {
+    return url.name;
+  }
+
+  @Override
+  public Format format() {
+    return Format.CSV;
+  }
+
+  @Override
+  public List<Column> columns() {
+    return columns;
+  }
+
+  @Override
+  public boolean read(RecordBatch batch) throws IOException {
+    batch.clear();
+    batch.setColumns(columns);
+    try {
+      while (!ended && batch.bytes().length() < Limits.BATCH_BYTES) {
+        ended = !results.next();
+        if (!ended) {
+          for (int i = 0; i < types.length; i++) {
+            addValue(i + 1, types[i]);
+          }
+          row.moveTo(batch, name(), ++count);
+          if (batch.size() == 1 && !looselyTyped) {
+            // Fetches are counted in rows, and wide rows must not fill the heap.
+            int rows = FETCH_BYTES / Math.max(1, batch.length(0));
+            results.setFetchSize(Math.max(1, Math.min(rows, MAX_FETCH_ROWS)));
+          }
+        }
+      }
+    } catch (SQLException e) {
+      throw failure(url, e);
+    }
+    return batch.size() > 0;
+  }
+
+  private void addValue(int column, SqlType type) throws SQLException {
+    if (looselyTyped || type == SqlType.BLOB) {
+      addObject(results.getObject(column), type);
+      return;
+    }
+    String text = results.getString(column);
+    if (text == null) {
+      row.values.addNull();
+      return;
+    }
+    switch (text.equals("infinity") || text.equals("-infinity") ? SqlType.VARCHAR : type) {
+      case BOOLEAN -> row.addLiteral(Boolean.toString(results.getBoolean(column)));
+      case SMALLINT, INTEGER, BIGINT, DECIMAL -> row.addLiteral(text);
+      case REAL -> row.addFloat(results.getFloat(column));
+      case DOUBLE -> row.addDouble(results.getDouble(column));
+      case DATE -> row.values.add(results.getObject(column, LocalDate.class).toString());
+      case TIMESTAMP -> row.addTimestamp(results.getObject(column, LocalDateTime.class), false);
+      case TIMESTAMPTZ -> {
+        OffsetDateTime time = results.getObject(column, OffsetDateTime.class);
+        row.addTimestamp(time.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime(), true);
+      }
+      case JSON -> row.addJson(text.getBytes(UTF_8));
+      default -> row.addText(text);
+    }
+  }
+
+  private void addObject(Object value, SqlType type) {
+    if (value == null) {
+      row.values.addNull();
+    } else if (value instanceof byte[] bytes) {
+      row.values.add(bytes);
+    } else if (value instanceof Double number) {
+      row.addDouble(number);
+    } else if (value instanceof Number number) {
+      long whole = number.longValue();
+      boolean flag = type == SqlType.BOOLEAN && (whole == 0 || whole == 1);
+      row.addLiteral(flag ? Boolean.toString(whole == 1) : Long.toString(whole));
+    } else if (type == SqlType.JSON) {
+      row.addJson(value.toString().getBytes(UTF_8));
+    } else {
+      row.addText(value.toString());
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      throw failure(url, e);
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package dev.weir.formats.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.Column;
+import dev.weir.formats.BadRecord;
+import dev.weir.formats.Format;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns messages that are one JSON object each into rows. A field becomes a column when it is first
+ * seen. For one thread; any may ask for the columns.
+ */
+public final class JsonMessages {
+  private final String source;
+  private final JsonRows rows;
+  private volatile List<Column> columns = List.of();
+
+  /** For messages from the source of that name, with these spellings of null. */
+  public JsonMessages(String source, List<String> nullMarkers) {
+    this.source = source;
+    rows = new JsonRows(source, new NullMarkers(nullMarkers));
+  }
+
+  /** A message as {@link BadRecord#text}: bytes that are not UTF-8 are escaped. */
+  public static String text(byte[] message) {
+    return new String(isUtf8(message) ? message : BinaryText.escape(message), UTF_8);
+  }
+
+  public static boolean isUtf8(byte[] message) {
+    return Utf8.isValid(message, 0, message.length);
+  }
+
+  /** Makes a field the next column, unless it is one already. */
+  public void declare(String field) throws IOException {
+    rows.position(field, 0);
+    columns = rows.columns();
+  }
+
+  /** As {@link RecordReader#columns}. */
+  public List<Column> columns() {
+    return columns;
+  }
+
+  /** Appends a message's row and returns null, or returns why not and changes nothing. */
+  public @Nullable String add(byte[] message, long number, RecordBatch batch) throws IOException {
+    if (message.length > Limits.RECORD_BYTES) {
+      return "the message is longer than the limit of " + (Limits.RECORD_BYTES >> 20) + " MiB";
+    } else if (!isUtf8(message)) {
+      return "the message is not valid UTF-8";
+    }
+    String problem = rows.addMessage(message, number, batch);
+    columns = rows.columns();
+    batch.setColumns(columns);
+    return problem;
+  }
+
+  /** A reader with these columns and no records, for what finds columns by name. */
+  public RecordReader header() {
+    return new RecordReader() {
+      @Override
+      public String name() {
+        return source;
+      }
+
+      @Override
+      public Format format() {
+        return Format.JSONL;
+      }
+
+      @Override
+      public List<Column> columns() {
+        return columns;
+      }
+
+      @Override
+      public boolean columnsMayGrow() {
+        return true;
+      }
+
+      @Override
+      public boolean read(RecordBatch batch) {
+        batch.clear();
+        return false;
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+}

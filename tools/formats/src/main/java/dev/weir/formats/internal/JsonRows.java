@@ -1,0 +1,140 @@
+package dev.weir.formats.internal;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.weir.Column;
+import dev.weir.Row;
+import dev.weir.RowBuilder;
+import dev.weir.internal.ByteSink;
+import dev.weir.internal.RowLayout;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns JSON objects into rows. Each field name becomes a column when it is first seen. */
+final class JsonRows {
+  private final String source;
+  private final JsonValues json;
+  private final Map<String, Integer> positions = new HashMap<>();
+  private final List<Column> columns = new ArrayList<>();
+  private List<Column> published = List.of();
+
+  // One object's values in the order they came, and where each column's lies; 0 ends an absent one.
+  private final RowBuilder values = new RowBuilder();
+  private int[] starts = new int[16];
+  private int[] ends = new int[16];
+  private int width;
+
+  JsonRows(String source, NullMarkers nulls) {
+    this.source = source;
+    json = new JsonValues(nulls);
+  }
+
+  /** An immutable list, which is the same object until columns are added. */
+  List<Column> columns() {
+    if (columns.size() > published.size()) {
+      published = List.copyOf(columns);
+    }
+    return published;
+  }
+
+  /** Adds an object to the batch and returns null, or returns why not and changes nothing. */
+  @Nullable String add(byte[] bytes, int offset, int length, long line, RecordBatch batch)
+      throws IOException {
+    return add(bytes, offset, length, line, batch, false);
+  }
+
+  /** The same for bytes that may hold anything, and whose passing of a limit costs no others. */
+  @Nullable String addMessage(byte[] bytes, long line, RecordBatch batch) throws IOException {
+    return add(bytes, 0, bytes.length, line, batch, true);
+  }
+
+  private @Nullable String add(
+      byte[] bytes, int offset, int length, long line, RecordBatch batch, boolean message)
+      throws IOException {
+    int known = columns.size();
+    String problem;
+    try (JsonParser parser = json.parse(bytes, offset, length)) {
+      boolean object = parser.nextToken() == JsonToken.START_OBJECT;
+      problem = object ? readFields(parser, line) : "a message must be a JSON object";
+      if (message && problem == null && parser.nextToken() != null) {
+        problem = "a message must be one JSON object, with nothing after it";
+      }
+    } catch (Limits.Passed e) {
+      if (!message) {
+        throw e;
+      }
+      problem = "the messages have more fields than the limit of " + Limits.COLUMNS;
+    } catch (JsonProcessingException e) {
+      problem = "broken JSON: " + plain(String.valueOf(e.getOriginalMessage()));
+    }
+    if (problem != null) {
+      while (columns.size() > known) {
+        positions.remove(columns.remove(columns.size() - 1).name());
+      }
+      return problem;
+    }
+    Row row = values.row();
+    ByteSink to = batch.bytes();
+    for (int column = 0; column < width; column++) {
+      if (ends[column] == 0) {
+        to.putByte(RowLayout.ABSENT);
+      } else {
+        to.put(row.buffer(), starts[column], ends[column] - starts[column]);
+      }
+    }
+    batch.endRow(to.length(), line);
+    return null;
+  }
+
+  private @Nullable String readFields(JsonParser parser, long line) throws IOException {
+    values.reset();
+    Arrays.fill(ends, 0, width, 0);
+    width = 0;
+    int end = 0;
+    for (String name; (name = parser.nextFieldName()) != null; ) {
+      int column = position(name, line);
+      if (ends[column] != 0) {
+        return "the field '" + ColumnNames.shown(name) + "' appears twice";
+      }
+      parser.nextToken();
+      json.add(parser, values);
+      starts[column] = end;
+      end = values.row().length();
+      ends[column] = end;
+      width = Math.max(width, column + 1);
+    }
+    return null;
+  }
+
+  /** Where a field lies, which becomes a column if it is new. */
+  int position(String name, long line) throws IOException {
+    Integer known = positions.get(name);
+    if (known != null) {
+      return known;
+    }
+    int column = columns.size();
+    if (column == Limits.COLUMNS) {
+      throw Limits.tooManyColumns(source, line);
+    } else if (column == ends.length) {
+      starts = Arrays.copyOf(starts, 2 * column);
+      ends = Arrays.copyOf(ends, 2 * column);
+    }
+    columns.add(new Column(name));
+    positions.put(name, column);
+    return column;
+  }
+
+  /** Jackson's message, without its advice to programmers. */
+  private static String plain(String message) {
+    return message
+        .replaceAll("(?s)( \\((start marker|for \\w+ starting|not recognized)|: enable `).*", "")
+        .replaceAll(", from `[^`]*`| \\(code [^)]*\\)", "")
+        .replaceAll("\\p{Cc}", " ");
+  }
+}

@@ -1,0 +1,85 @@
+package dev.weir.formats.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.Row;
+import dev.weir.internal.ByteSink;
+import java.util.Objects;
+
+/** Writes a row's values as JSON. */
+final class JsonText {
+  private static final byte[] NULL = {'n', 'u', 'l', 'l'};
+
+  private JsonText() {}
+
+  static void putValue(ByteSink to, Row row, int column) {
+    int start = to.length();
+    switch (row.kind(column)) {
+      case ABSENT, NULL -> putNull(to);
+      case JSON ->
+          to.put(row.valueBuffer(column), row.valueOffset(column), row.valueLength(column));
+      case TEXT -> {
+        to.putByte('"');
+        to.put(row.valueBuffer(column), row.valueOffset(column), row.valueLength(column));
+        endString(to, start + 1);
+      }
+      case BYTES -> putString(to, BinaryText.escape(Objects.requireNonNull(row.bytes(column))));
+    }
+  }
+
+  static void putNull(ByteSink to) {
+    to.put(NULL, 0, NULL.length);
+  }
+
+  /** Writes a field's name and its colon. */
+  static void putName(ByteSink to, String name) {
+    putString(to, name.getBytes(UTF_8));
+    to.putByte(':');
+  }
+
+  private static void putString(ByteSink to, byte[] utf8) {
+    to.putByte('"');
+    int start = to.length();
+    to.put(utf8, 0, utf8.length);
+    endString(to, start);
+  }
+
+  /** Escapes the text from {@code start} on, which seldom needs it, and closes the string. */
+  private static void endString(ByteSink to, int start) {
+    byte[] bytes = to.array();
+    int end = to.length();
+    int at = start;
+    while (at < end && !needsEscape(bytes[at])) {
+      at++;
+    }
+    if (at < end) {
+      byte[] rest = new byte[end - at];
+      System.arraycopy(bytes, at, rest, 0, rest.length);
+      to.truncate(at);
+      for (byte next : rest) {
+        putEscaped(to, next);
+      }
+    }
+    to.putByte('"');
+  }
+
+  private static boolean needsEscape(byte next) {
+    return (next & 0xFF) < ' ' || next == '"' || next == '\\';
+  }
+
+  private static void putEscaped(ByteSink to, byte next) {
+    if (!needsEscape(next)) {
+      to.putByte(next);
+      return;
+    }
+    to.putByte('\\');
+    int known = "\"\\\n\r\t".indexOf(next);
+    if (known >= 0) {
+      to.putByte("\"\\nrt".charAt(known));
+    } else {
+      to.putByte('u');
+      BinaryText.putHex(to, (byte) 0);
+      BinaryText.putHex(to, next);
+    }
+  }
+}

@@ -1,0 +1,279 @@
+package dev.weir.formats.internal;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.weir.Column;
+import dev.weir.formats.Format;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.VersionParser;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.column.impl.ColumnReaderImpl;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.crypto.ParquetCryptoRuntimeException;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.ColumnIOFactory;
+import org.apache.parquet.io.LocalInputFile;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Reads Parquet, a row group at a time. Flat columns are read directly; nested ones as JSON. */
+final class ParquetReader implements RecordReader {
+  private static final int MAGIC_BYTES = 4;
+
+  private final String name;
+  private final ParquetFileReader file;
+  private final long totalBytes;
+  private final long totalRows;
+  private final MessageType schema;
+  private final MessageType nestedSchema;
+  private final List<Column> columns;
+  private final TypedRow row;
+  private final ParquetNesting nesting = new ParquetNesting();
+
+  // By column; null for a nested one.
+  private final @Nullable ParquetValues[] values;
+  private final @Nullable ColumnReader[] readers;
+
+  private org.apache.parquet.io.@Nullable RecordReader<Group> nestedReader;
+  private long leftInGroup;
+  private volatile long count;
+
+  private ParquetReader(String name, ParquetFileReader file, long totalBytes, ReadOptions options)
+      throws IOException {
+    this.name = name;
+    this.file = file;
+    this.totalBytes = totalBytes;
+    totalRows = file.getRecordCount();
+    schema = file.getFileMetaData().getSchema();
+    if (schema.getFieldCount() > Limits.COLUMNS) {
+      throw Limits.tooManyColumns(name, 1);
+    }
+    refuseUnreadableChunks();
+    row = new TypedRow(options.nullMarkers);
+    values = new ParquetValues[schema.getFieldCount()];
+    readers = new ColumnReader[values.length];
+    List<Column> named = new ArrayList<>();
+    List<Type> nested = new ArrayList<>();
+    for (Type field : schema.getFields()) {
+      if (field.isPrimitive() && !field.isRepetition(Type.Repetition.REPEATED)) {
+        ParquetValues flat = new ParquetValues(field.asPrimitiveType(), row);
+        values[named.size()] = flat;
+        named.add(new Column(field.getName(), flat.sqlType()));
+      } else {
+        nesting.prepare(field);
+        nested.add(field);
+        named.add(new Column(field.getName(), SqlType.JSON.name()));
+      }
+    }
+    nestedSchema = new MessageType(schema.getName(), nested);
+    columns = ColumnNames.distinct(named, name, options.notices);
+  }
+
+  /** Reads {@code path}, or without one a copy of the input: Parquet's index is at its end. */
+  static RecordReader open(Input input, @Nullable Path path, ReadOptions options)
+      throws IOException {
+    if (path != null) {
+      input.close();
+      return open(input.name, path, options);
+    }
+    Path copy = Files.createTempFile("weir-", ".parquet");
+    try {
+      try (InputStream in = input.rest();
+          OutputStream out = Files.newOutputStream(copy)) {
+        in.transferTo(out);
+      } catch (IOException e) {
+        throw input.failure(e);
+      }
+      return open(input.name, copy, options);
+    } finally {
+      // An open file lives on without its name, except on Windows.
+      if (!copy.toFile().delete()) {
+        copy.toFile().deleteOnExit();
+      }
+    }
+  }
+
+  private static RecordReader open(String name, Path path, ReadOptions options) throws IOException {
+    checkMagic(name, path);
+    ParquetFileReader file = null;
+    try {
+      ParquetReadOptions checked =
+          ParquetReadOptions.builder(new PlainParquetConfiguration())
+              .usePageChecksumVerification(true)
+              .build();
+      file = ParquetFileReader.open(new LocalInputFile(path), checked);
+      return new ParquetReader(name, file, Files.size(path), options);
+    } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
+      if (file != null) {
+        file.close();
+      }
+      throw failure(name, e);
+    }
+  }
+
+  private static void checkMagic(String name, Path path) throws IOException {
+    byte[] magic = new byte[MAGIC_BYTES];
+    try (RandomAccessFile bytes = new RandomAccessFile(path.toFile(), "r")) {
+      bytes.seek(Math.max(0, bytes.length() - MAGIC_BYTES));
+      bytes.readFully(magic, 0, (int) Math.min(MAGIC_BYTES, bytes.length()));
+    }
+    String end = new String(magic, US_ASCII);
+    if (end.equals("PARE")) {
+      throw failure(name, new ParquetCryptoRuntimeException());
+    } else if (!end.equals("PAR1")) {
+      throw new IOException(name + " is not Parquet, or is cut short: it does not end in PAR1");
+    }
+  }
+
+  private void refuseUnreadableChunks() {
+    for (BlockMetaData group : file.getRowGroups()) {
+      for (ColumnChunkMetaData chunk : group.getColumns()) {
+        CompressionCodecName codec = chunk.getCodec();
+        if (codec == CompressionCodecName.LZO || codec == CompressionCodecName.BROTLI) {
+          throw ParquetValues.unsupported(chunk.getPath().toDotString(), codec + " compression");
+        }
+      }
+    }
+  }
+
+  /** The library sizes its buffers by what a file claims, and reports damage in unchecked ways. */
+  private static IOException failure(String name, Throwable e) {
+    if (e instanceof Limits.Passed limit) {
+      return limit;
+    } else if (e instanceof ParquetCryptoRuntimeException) {
+      return new IOException(name + ": Weir cannot read Parquet encryption", e);
+    } else if (e instanceof UnsupportedOperationException) {
+      return new IOException(name + ": Weir cannot read this Parquet: " + e.getMessage(), e);
+    } else if (e instanceof OutOfMemoryError) {
+      return new IOException(name + ": a Parquet row group is damaged, or too big for the heap", e);
+    }
+    String cause = Objects.toString(e.getMessage(), e.getClass().getSimpleName());
+    return new IOException(
+        name + ": the Parquet data is damaged: " + cause.lines().findFirst().orElse(""), e);
+  }
+
+  @Override
+  public boolean read(RecordBatch batch) throws IOException {
+    batch.clear();
+    batch.setColumns(columns);
+    long number = count;
+    try {
+      while (batch.bytes().length() < Limits.BATCH_BYTES && (leftInGroup > 0 || nextGroup())) {
+        readRow();
+        leftInGroup--;
+        row.moveTo(batch, name, ++number);
+      }
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      throw failure(name, e);
+    }
+    count = number;
+    return batch.size() > 0;
+  }
+
+  private void readRow() {
+    Group nested = nestedReader == null ? null : nestedReader.read();
+    int nestedField = 0;
+    for (ColumnReader reader : readers) {
+      if (reader == null) {
+        nesting.add(Objects.requireNonNull(nested), nestedField++, row.values);
+        continue;
+      }
+      if (reader.getCurrentDefinitionLevel() < reader.getDescriptor().getMaxDefinitionLevel()) {
+        row.values.addNull();
+      } else {
+        reader.writeCurrentValueToConverter();
+      }
+      reader.consume();
+    }
+  }
+
+  private boolean nextGroup() throws IOException {
+    // Lets go of the last group's pages before the next are read.
+    Arrays.fill(readers, null);
+    nestedReader = null;
+    PageReadStore pages = readers.length == 0 ? null : file.readNextRowGroup();
+    if (pages == null) {
+      return false;
+    }
+    leftInGroup = pages.getRowCount();
+    String createdBy = file.getFileMetaData().getCreatedBy();
+    for (int i = 0; i < readers.length; i++) {
+      if (values[i] != null) {
+        ColumnDescriptor column =
+            schema.getColumnDescription(new String[] {schema.getFieldName(i)});
+        readers[i] =
+            new ColumnReaderImpl(
+                column, pages.getPageReader(column), values[i], version(createdBy));
+      }
+    }
+    if (nestedSchema.getFieldCount() > 0) {
+      nestedReader =
+          new ColumnIOFactory(createdBy)
+              .getColumnIO(nestedSchema, schema)
+              .getRecordReader(pages, new GroupRecordConverter(nestedSchema));
+    }
+    return true;
+  }
+
+  /** The library works around the bugs of writers that it knows. */
+  private static VersionParser.@Nullable ParsedVersion version(@Nullable String createdBy) {
+    try {
+      return createdBy == null ? null : VersionParser.parse(createdBy);
+    } catch (VersionParser.VersionParseException | RuntimeException unknownWriter) {
+      return null;
+    }
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public Format format() {
+    return Format.PARQUET;
+  }
+
+  @Override
+  public List<Column> columns() {
+    return columns;
+  }
+
+  @Override
+  public boolean ready() {
+    return true;
+  }
+
+  @Override
+  public long bytesRead() {
+    return count >= totalRows ? totalBytes : (long) ((double) totalBytes * count / totalRows);
+  }
+
+  @Override
+  public long totalBytes() {
+    return totalBytes;
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}

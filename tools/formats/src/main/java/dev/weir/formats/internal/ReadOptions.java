@@ -1,0 +1,142 @@
+package dev.weir.formats.internal;
+
+import dev.weir.formats.BadRecordHandler;
+import dev.weir.formats.Format;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** How to read a source. Immutable. What is null is detected. */
+public final class ReadOptions {
+  @Nullable Format format;
+  @Nullable Charset encoding;
+  @Nullable Character delimiter;
+  @Nullable Integer skipLines;
+  boolean header = true;
+  boolean quotes = true;
+  List<String> nullMarkers = List.of();
+  List<String> expectedColumns = List.of();
+  Consumer<String> notices = notice -> {};
+  BadRecordHandler badRecords = BadRecordHandler.stop();
+
+  private ReadOptions() {}
+
+  /** Detects everything, has no null markers, drops notices and stops at a bad record. */
+  public static ReadOptions defaults() {
+    return new ReadOptions();
+  }
+
+  public ReadOptions withFormat(@Nullable Format format) {
+    ReadOptions copy = copy();
+    copy.format = format;
+    return copy;
+  }
+
+  public ReadOptions withEncoding(@Nullable Charset encoding) {
+    ReadOptions copy = copy();
+    copy.encoding = encoding;
+    return copy;
+  }
+
+  /**
+   * Sets the character between fields.
+   *
+   * @throws IllegalArgumentException if it is not ASCII, or is a quote or a line ending
+   */
+  public ReadOptions withDelimiter(@Nullable Character delimiter) {
+    if (delimiter != null && (delimiter > 0x7F || "\"\r\n".indexOf(delimiter) >= 0)) {
+      throw new IllegalArgumentException(
+          "the delimiter must be one ASCII character, and no quote or line ending");
+    }
+    ReadOptions copy = copy();
+    copy.delimiter = delimiter;
+    return copy;
+  }
+
+  /** Sets how many lines lie above the header, in place of detecting titles and comments. */
+  public ReadOptions withSkipLines(@Nullable Integer lines) {
+    if (lines != null && lines < 0) {
+      throw new IllegalArgumentException("cannot skip " + lines + " lines");
+    }
+    ReadOptions copy = copy();
+    copy.skipLines = lines;
+    return copy;
+  }
+
+  /** Without a header, the columns of delimited text are {@code c1}, {@code c2} and so on. */
+  public ReadOptions withHeader(boolean header) {
+    ReadOptions copy = copy();
+    copy.header = header;
+    return copy;
+  }
+
+  /** Without quotes, a quote in delimited text is a character like any other. */
+  public ReadOptions withQuotes(boolean quotes) {
+    ReadOptions copy = copy();
+    copy.quotes = quotes;
+    return copy;
+  }
+
+  /** Text that stands for null, such as {@code NA}. The null keeps that spelling. */
+  public ReadOptions withNullMarkers(List<String> markers) {
+    ReadOptions copy = copy();
+    copy.nullMarkers = List.copyOf(markers);
+    return copy;
+  }
+
+  /**
+   * Names columns that the caller will ask for, such as the key's. A line that holds them all is
+   * the header, which settles detection at once: without them a slow pipe may need a second line.
+   */
+  public ReadOptions withExpectedColumns(List<String> names) {
+    ReadOptions copy = copy();
+    copy.expectedColumns = List.copyOf(names);
+    return copy;
+  }
+
+  /** Receives one line for each guess that the user should know of, on the reading thread. */
+  public ReadOptions withNotices(Consumer<String> notices) {
+    ReadOptions copy = copy();
+    copy.notices = notices;
+    return copy;
+  }
+
+  /** Receives bad records, on the reading thread. */
+  public ReadOptions withBadRecords(BadRecordHandler handler) {
+    ReadOptions copy = copy();
+    copy.badRecords = handler;
+    return copy;
+  }
+
+  public @Nullable Format format() {
+    return format;
+  }
+
+  public List<String> nullMarkers() {
+    return nullMarkers;
+  }
+
+  public Consumer<String> notices() {
+    return notices;
+  }
+
+  public BadRecordHandler badRecords() {
+    return badRecords;
+  }
+
+  private ReadOptions copy() {
+    ReadOptions copy = new ReadOptions();
+    copy.format = format;
+    copy.encoding = encoding;
+    copy.delimiter = delimiter;
+    copy.skipLines = skipLines;
+    copy.header = header;
+    copy.quotes = quotes;
+    copy.nullMarkers = nullMarkers;
+    copy.expectedColumns = expectedColumns;
+    copy.notices = notices;
+    copy.badRecords = badRecords;
+    return copy;
+  }
+}

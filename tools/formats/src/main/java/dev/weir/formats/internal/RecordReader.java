@@ -1,0 +1,87 @@
+package dev.weir.formats.internal;
+
+import dev.weir.Column;
+import dev.weir.Row;
+import dev.weir.formats.BadRecord;
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.Format;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+
+/** Reads a source's records in order. One thread reads; any may ask for columns and progress. */
+public interface RecordReader extends Closeable {
+  /** The {@linkplain Source#name source's name}. */
+  String name();
+
+  /** The format that was given or detected. A database counts as {@link Format#CSV}. */
+  Format format();
+
+  /**
+   * The columns so far, with distinct names. The list is immutable, and is the same object until
+   * columns are appended. It is empty for a source that holds nothing at all.
+   */
+  List<Column> columns();
+
+  /** Whether later records may append columns, as in JSON. */
+  default boolean columnsMayGrow() {
+    return false;
+  }
+
+  /**
+   * Reads ahead, within a bound, until more columns appear. No record is lost.
+   *
+   * @return whether any did
+   */
+  default boolean findMoreColumns() throws IOException {
+    return false;
+  }
+
+  /**
+   * Replaces the batch's contents with the next records. It waits for the first, never for more.
+   * Records before a bad one are delivered before it is reported.
+   *
+   * @return false at the end, and then the batch is empty
+   * @throws BadRecordException for a bad record, unless the options have a handler for them
+   */
+  boolean read(RecordBatch batch) throws IOException;
+
+  /** Within what the last batch's lines are counted: the source, or a part such as a partition. */
+  default String part() {
+    return name();
+  }
+
+  /**
+   * Describes a record that was read well and failed later, as by a bad key. Its text is its values
+   * written again, as JSON if they came as JSON and otherwise as delimited text. Any thread may
+   * call this.
+   */
+  default BadRecord badRecord(Row row, long line, String reason) throws IOException {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    Format format = format() == Format.PARQUET ? Format.CSV : format();
+    WriteOptions options = WriteOptions.of(format).withHeader(false);
+    try (RecordWriter writer = RecordWriter.open(text, options, OutputColumn.allOf(columns()))) {
+      writer.write(row);
+      writer.finish();
+    }
+    String written = text.toString(StandardCharsets.UTF_8);
+    return new BadRecord(part(), line, reason, written.substring(0, written.length() - 1));
+  }
+
+  /** Whether {@link #read} is known not to wait for a producer. If not, flush output first. */
+  default boolean ready() {
+    return false;
+  }
+
+  /** How much of {@link #totalBytes} has been read, before any decompression. */
+  default long bytesRead() {
+    return 0;
+  }
+
+  /** The source's size, or -1 if unknown. */
+  default long totalBytes() {
+    return -1;
+  }
+}

@@ -1,0 +1,28 @@
+package dev.weir.formats.internal;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Settles how dates and numbers in keys are read where they could mean two things. What is null is
+ * not settled, and such a value is then a bad key.
+ *
+ * @param dateOrder whether {@code 03/04/2026} is in April or in March
+ * @param decimalMark {@code '.'} or {@code ','}: whether {@code 1,234} is above a thousand
+ */
+public record Spellings(@Nullable DateOrder dateOrder, @Nullable Character decimalMark) {
+  /** Settles nothing. */
+  public static final Spellings UNSETTLED = new Spellings(null, null);
+
+  /** Whether the day or the month comes first, in a date that ends with its year. */
+  public enum DateOrder {
+    DMY,
+    MDY
+  }
+
+  /** Checks the decimal mark. */
+  public Spellings {
+    if (decimalMark != null && decimalMark != '.' && decimalMark != ',') {
+      throw new IllegalArgumentException("the decimal mark is '.' or ',', not " + decimalMark);
+    }
+  }
+}

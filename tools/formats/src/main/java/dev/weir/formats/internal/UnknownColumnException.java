@@ -1,0 +1,10 @@
+package dev.weir.formats.internal;
+
+/** A name fits no column, or several. The message lists the columns and the nearest name. */
+public final class UnknownColumnException extends IllegalArgumentException {
+  private static final long serialVersionUID = 1;
+
+  UnknownColumnException(String message) {
+    super(message);
+  }
+}

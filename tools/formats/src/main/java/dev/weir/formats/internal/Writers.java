@@ -1,0 +1,48 @@
+package dev.weir.formats.internal;
+
+import dev.weir.Row;
+import dev.weir.formats.Format;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Chooses the writer for a format. */
+final class Writers {
+  private Writers() {}
+
+  static RecordWriter open(OutputStream out, WriteOptions options, List<OutputColumn> wanted)
+      throws IOException {
+    List<OutputColumn> columns = visible(wanted);
+    if (options.format == Format.JSONL) {
+      return new JsonWriter(out, options, columns);
+    } else if (options.format == Format.PARQUET) {
+      return new SpoolingWriter(
+          options, columns, (all, rows) -> ParquetOutput.write(out, all, rows));
+    } else if (!options.growingColumns) {
+      return new CsvWriter(out, options, columns);
+    }
+    return new SpoolingWriter(
+        options,
+        columns,
+        (all, rows) -> {
+          CsvWriter writer = new CsvWriter(out, options, all);
+          rows.rewind();
+          for (Row row; (row = rows.next()) != null; ) {
+            writer.write(row);
+          }
+          writer.finish();
+        });
+  }
+
+  /** Leaves out the columns that only repeat a value from inside another, for a table's key. */
+  static List<OutputColumn> visible(List<OutputColumn> columns) {
+    List<OutputColumn> visible = new ArrayList<>();
+    for (OutputColumn column : columns) {
+      if (!SqlType.JSON_PATH.equals(column.column().sqlType())) {
+        visible.add(column);
+      }
+    }
+    return visible;
+  }
+}

@@ -1,0 +1,58 @@
+package dev.weir.formats.internal.changes;
+
+/** What a {@link RecordApplier} had done at one moment. */
+public final class ChangeStats {
+  long upserts;
+  long deletes;
+  long truncates;
+  long stale;
+  long nullKeys;
+  long ignored;
+
+  ChangeStats() {}
+
+  ChangeStats copy() {
+    ChangeStats copy = new ChangeStats();
+    copy.upserts = upserts;
+    copy.deletes = deletes;
+    copy.truncates = truncates;
+    copy.stale = stale;
+    copy.nullKeys = nullKeys;
+    copy.ignored = ignored;
+    return copy;
+  }
+
+  public long upserts() {
+    return upserts;
+  }
+
+  /** Whether or not their keys had rows. */
+  public long deletes() {
+    return deletes;
+  }
+
+  public long truncates() {
+    return truncates;
+  }
+
+  /** The changes that were skipped for their sequence. */
+  public long stale() {
+    return stale;
+  }
+
+  /** The changes that were left out because their key was null or empty. */
+  public long nullKeys() {
+    return nullKeys;
+  }
+
+  /** The events that say nothing of any row, such as Debezium's messages. */
+  public long ignored() {
+    return ignored;
+  }
+
+  @Override
+  public String toString() {
+    return "ChangeStats[upserts=%d, deletes=%d, truncates=%d, stale=%d, nullKeys=%d, ignored=%d]"
+        .formatted(upserts, deletes, truncates, stale, nullKeys, ignored);
+  }
+}

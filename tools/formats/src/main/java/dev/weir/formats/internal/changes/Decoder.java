@@ -1,0 +1,12 @@
+package dev.weir.formats.internal.changes;
+
+import dev.weir.Column;
+import dev.weir.Row;
+import java.io.IOException;
+import java.util.List;
+
+/** Reads one kind of change. */
+interface Decoder {
+  /** Throws {@link IllegalArgumentException} for a bad record. */
+  void apply(List<Column> columns, Row record, long line) throws IOException;
+}

@@ -1,0 +1,155 @@
+package dev.weir.formats.io;
+
+import dev.weir.Column;
+import dev.weir.Row;
+import dev.weir.formats.BadRecordException;
+import dev.weir.formats.BadRecordHandler;
+import dev.weir.formats.Format;
+import dev.weir.formats.internal.ReadOptions;
+import dev.weir.formats.internal.RecordBatch;
+import dev.weir.formats.internal.RecordReader;
+import dev.weir.formats.internal.Source;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** Reads the records of a file, a stream or a query as rows, in order. For one thread. */
+public final class RowReader implements Closeable {
+  private final RecordReader reader;
+  private final RecordBatch batch = new RecordBatch();
+  private int index = -1;
+
+  private RowReader(RecordReader reader) {
+    this.reader = reader;
+  }
+
+  /** A file or named pipe, whose compression, format, encoding and delimiter are detected. */
+  public static Builder file(Path file) {
+    return new Builder(Source.file(file));
+  }
+
+  /** The same for a stream, which messages call {@code name}. Its reader closes it. */
+  public static Builder stream(String name, InputStream stream) {
+    return new Builder(Source.stream(name, stream));
+  }
+
+  /**
+   * The rows of a query, fetched as they are read. Where the URL has no user or password, they come
+   * from the environment's {@code WEIR_JDBC_USER} and {@code WEIR_JDBC_PASSWORD}.
+   */
+  public static Builder jdbc(String url, String query) {
+    return new Builder(Source.jdbc(url, query));
+  }
+
+  /** The columns so far, with distinct names. In JSON, later records may append more. */
+  public List<Column> columns() {
+    return reader.columns();
+  }
+
+  /**
+   * Moves to the next row, and waits for it if need be.
+   *
+   * @return false at the end
+   * @throws BadRecordException for a bad record, unless {@link Builder#onBadRecord} takes it
+   */
+  public boolean next() throws IOException {
+    if (++index < batch.size()) {
+      return true;
+    }
+    index = 0;
+    return reader.read(batch);
+  }
+
+  /**
+   * The current row, valid until {@link #next}. Its values are read by their columns' positions.
+   */
+  public Row row() {
+    return batch.row(index);
+  }
+
+  /** The line on which the current row began, from 1; in a source without lines, its number. */
+  public long line() {
+    return batch.line(index);
+  }
+
+  @Override
+  public void close() throws IOException {
+    reader.close();
+  }
+
+  /** A source, and how to read it. What is not set is detected. */
+  public static final class Builder {
+    final Source source;
+    ReadOptions options = ReadOptions.defaults();
+
+    private Builder(Source source) {
+      this.source = source;
+    }
+
+    private Builder use(ReadOptions changed) {
+      options = changed;
+      return this;
+    }
+
+    public Builder format(Format format) {
+      return use(options.withFormat(format));
+    }
+
+    public Builder encoding(Charset encoding) {
+      return use(options.withEncoding(encoding));
+    }
+
+    /** The character between fields: ASCII, and no quote or line ending. */
+    public Builder delimiter(char delimiter) {
+      return use(options.withDelimiter(delimiter));
+    }
+
+    /** How many lines lie above the header. */
+    public Builder skipLines(int lines) {
+      return use(options.withSkipLines(lines));
+    }
+
+    /** Without a header, the columns of delimited text are {@code c1}, {@code c2} and so on. */
+    public Builder header(boolean header) {
+      return use(options.withHeader(header));
+    }
+
+    /** Without quotes, a quote in delimited text is a character like any other. */
+    public Builder quotes(boolean quotes) {
+      return use(options.withQuotes(quotes));
+    }
+
+    /** Text that stands for null, such as {@code NA}. By default none does. */
+    public Builder nullMarkers(String... markers) {
+      return use(options.withNullMarkers(List.of(markers)));
+    }
+
+    /**
+     * Columns that the caller will look for. A line that holds them all is the header, which
+     * settles detection at once: without them a slow pipe may need a second line.
+     */
+    public Builder expectedColumns(String... names) {
+      return use(options.withExpectedColumns(List.of(names)));
+    }
+
+    /** Receives a line for each guess that a person should know of. By default they are dropped. */
+    public Builder onNotice(Consumer<String> listener) {
+      return use(options.withNotices(Objects.requireNonNull(listener)));
+    }
+
+    /** Receives bad records. By default the first stops the reading. */
+    public Builder onBadRecord(BadRecordHandler handler) {
+      return use(options.withBadRecords(Objects.requireNonNull(handler)));
+    }
+
+    /** Starts reading, and waits for no more input than it takes to know the first columns. */
+    public RowReader open() throws IOException {
+      return new RowReader(source.open(options));
+    }
+  }
+}

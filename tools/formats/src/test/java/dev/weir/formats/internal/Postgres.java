@@ -1,0 +1,66 @@
+package dev.weir.formats.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A server of Debian's PostgreSQL, on loopback, that asks for a password. */
+public final class Postgres {
+  public static final String PASSWORD = "s3cret@pass";
+
+  public final int port;
+
+  private final Path programs;
+  private final Path directory;
+
+  public Postgres(Path directory) throws Exception {
+    List<Path> versions = Records.list(Records.required(Path.of("/usr/lib/postgresql")), "");
+    programs =
+        Records.required(versions.get(versions.size() - 1).resolve("bin/initdb")).getParent();
+    this.directory = directory;
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwxrwxrwx"));
+    Files.writeString(directory.resolve("password"), PASSWORD);
+    run(
+        "initdb",
+        "-N",
+        "-U",
+        "weir",
+        "-A",
+        "scram-sha-256",
+        "--pwfile=password",
+        "-E",
+        "UTF8",
+        "--no-locale");
+    String settings = "-h 127.0.0.1 -k '' -F -p " + port;
+    run("pg_ctl", "-w", "-l", "log", "-o", settings, "start");
+  }
+
+  public void stop() throws Exception {
+    run("pg_ctl", "-w", "-m", "immediate", "stop");
+  }
+
+  private void run(String program, String... arguments) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>();
+    if (System.getProperty("user.name").equals("root")) {
+      // PostgreSQL refuses to run as root.
+      command.addAll(List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups"));
+    }
+    command.addAll(List.of(programs.resolve(program).toString(), "-D", "data"));
+    command.addAll(List.of(arguments));
+    Process process =
+        new ProcessBuilder(command).directory(directory.toFile()).redirectErrorStream(true).start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(output).isZero();
+  }
+}
