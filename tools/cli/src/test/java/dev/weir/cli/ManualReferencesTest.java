@@ -19,7 +19,7 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** Checks that the manual's links lead somewhere, and that its options are those of the help. */
 class ManualReferencesTest {
-  /** The options on these pages are those of bin/weir-bench. */
+  /** The options on these pages are those of bin/weir-bench, as in any paragraph that names it. */
   private static final Set<String> ABOUT_BENCHMARKS =
       Set.of("docs/contributing.md", "docs/paper.md", "docs/performance.md");
 
@@ -49,7 +49,8 @@ class ManualReferencesTest {
 
   @Test
   void everyCommandIsInTheTableOfCommands() {
-    assertThat(find("(?m)^\\| `([a-z][a-z-]*) ", Page.read("docs/cli.md").text()))
+    String opening = Page.read("docs/cli.md").text().split("\n## ", 2)[0];
+    assertThat(find("(?m)^\\| `([a-z-]+) ", opening))
         .containsExactlyInAnyOrderElementsOf(Weir.parser().getSubcommands().keySet());
   }
 
@@ -59,7 +60,8 @@ class ManualReferencesTest {
     Set<String> documented =
         Page.all().stream()
             .filter(page -> !ABOUT_BENCHMARKS.contains(page.name()))
-            .map(page -> page.prose().replaceAll("bin/weir-bench [^`]*", ""))
+            .flatMap(page -> Stream.of(page.prose().split("\n\n", -1)))
+            .filter(paragraph -> !paragraph.contains("bin/weir-bench"))
             .flatMap(prose -> find("[`\\[ ](--[a-z][a-z-]*)", prose))
             .filter(option -> !JVM_OPTIONS.contains(option))
             .collect(toSet());
