@@ -154,8 +154,9 @@ final class JoinCommand extends Subcommand {
         ChangeTopics changes = new ChangeTopics(kafka, sources, bad, console, outputs);
         Feed feed = new Feed(events, sources.first(console, bad, tables.firstKey()));
         JoinSteps steps = new JoinSteps(feed.reader(), sources.spellings())) {
+      boolean background = BackgroundWriter.bytesWithin(memory.bytes) > 0;
       JoinWriters writers =
-          new JoinWriters(output, tables.options(), !sources.noHeader, outputs, null);
+          new JoinWriters(output, tables.options(), !sources.noHeader, background, outputs, null);
       tables.open(steps, bad, changes);
       List<Column> columns = feed.reader().columns();
       JoinOutput sink =
@@ -172,7 +173,7 @@ final class JoinCommand extends Subcommand {
       changes.finish();
       long ofTables = tables.rejectedRows() + changes.rejected();
       Done done =
-          new Done(joined, rejects.count() - ofTables, ofTables, Feed.bytesWithin(memory.bytes));
+          new Done(joined, rejects.count() - ofTables, ofTables, JoinSteps.bufferBytes(memory.bytes));
       return report(done, sink, console, outputs);
     }
   }

@@ -83,6 +83,11 @@ final class JoinSteps implements Closeable {
         : null;
   }
 
+  /** The share of a budget that reading the stream and writing the results take. */
+  static long bufferBytes(long budgetBytes) {
+    return Feed.bytesWithin(budgetBytes) + BackgroundWriter.bytesWithin(budgetBytes);
+  }
+
   /** Opens the join, and starts the feed with its share of the budget. */
   RunningJoin start(
       Feed feed,
@@ -91,7 +96,7 @@ final class JoinSteps implements Closeable {
       long budgetBytes,
       JoinOutput sink)
       throws IOException {
-    long joinBytes = budgetBytes - Feed.bytesWithin(budgetBytes);
+    long joinBytes = budgetBytes - bufferBytes(budgetBytes);
     List<LookupJoin.Builder> joins = steps.stream().map(joinOf).toList();
     KeyReader first = KeyReader.of(stream, empty ? List.of() : steps.get(0).key(), spellings);
     if (empty || (steps.size() == 1 && !first.mayMeetArrays(stream))) {

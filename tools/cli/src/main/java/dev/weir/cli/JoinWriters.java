@@ -30,11 +30,15 @@ final class JoinWriters {
   private final Opened results;
   private final List<@Nullable Opened> unmatched = new ArrayList<>();
 
-  /** {@code header} is whether the stream has one. */
+  /**
+   * @param header whether the stream has one
+   * @param background whether results take a {@link BackgroundWriter}
+   */
   JoinWriters(
       OutputOptions output,
       List<StepOptions> steps,
       boolean header,
+      boolean background,
       Outputs outputs,
       @Nullable Topics topics)
       throws IOException {
@@ -44,19 +48,22 @@ final class JoinWriters {
     results =
         topics != null && main != null && main.isTopic()
             ? topics.open(main)
-            : over(outputs.main(main), outputs);
+            : over(outputs.main(main), outputs, background);
     for (StepOptions step : steps) {
       Destination to = step.unmatched;
       if (to != null && topics != null && to.isTopic()) {
         unmatched.add(topics.open(to));
       } else {
-        unmatched.add(to == null ? null : over(outputs.side(to), outputs));
+        unmatched.add(to == null ? null : over(outputs.side(to), outputs, false));
       }
     }
   }
 
-  private static Opened over(OutputStream stream, Outputs outputs) {
-    return (options, columns) -> outputs.writer(stream, options, columns);
+  private static Opened over(OutputStream stream, Outputs outputs, boolean background) {
+    return (options, columns) -> {
+      RecordWriter writer = RecordWriter.open(stream, options, columns);
+      return outputs.keep(background ? new BackgroundWriter(writer) : writer);
+    };
   }
 
   JoinOutput sink(RecordReader events, JoinSteps steps, List<OutputColumn> joined)

@@ -112,7 +112,11 @@ final class Outputs implements Closeable {
   /** A writer that is flushed, finished and closed with the others. */
   RecordWriter writer(OutputStream stream, WriteOptions options, List<OutputColumn> columns)
       throws IOException {
-    RecordWriter writer = RecordWriter.open(stream, options, columns);
+    return keep(RecordWriter.open(stream, options, columns));
+  }
+
+  /** As {@link #writer}, for one that is open. */
+  RecordWriter keep(RecordWriter writer) {
     writers.add(writer);
     return writer;
   }

@@ -60,7 +60,7 @@ final class PredictCommand extends Subcommand {
       LookupJoin.Builder join =
           LookupJoin.against(table)
               .ordered(!unordered)
-              .memoryBytes(bytes - Feed.bytesWithin(bytes));
+              .memoryBytes(bytes - JoinSteps.bufferBytes(bytes));
       LookupPrediction prediction = LookupPrediction.measure(join, eventBytes, TIME);
       console.print(json ? asJson(prediction) : asText(prediction));
     }

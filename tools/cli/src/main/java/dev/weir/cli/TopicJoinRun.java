@@ -137,7 +137,8 @@ final class TopicJoinRun {
     return new JoinWriters(
         command.output,
         tables.options(),
-        true,
+        /* header= */ true,
+        /* background= */ false,
         outputs,
         to -> {
           RecordWriter writer = join.writerTo(kafka.output(to.name()), List.of());
