@@ -18,8 +18,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -90,10 +92,14 @@ class KafkaProcessTest {
   }
 
   private long written(String topic) throws Exception {
+    return end(topic, IsolationLevel.READ_UNCOMMITTED);
+  }
+
+  private long end(String topic, IsolationLevel level) throws Exception {
     TopicPartition only = new TopicPartition(topic, 0);
     return broker
         .admin()
-        .listOffsets(Map.of(only, OffsetSpec.latest()))
+        .listOffsets(Map.of(only, OffsetSpec.latest()), new ListOffsetsOptions(level))
         .all()
         .get()
         .get(only)
@@ -101,32 +107,32 @@ class KafkaProcessTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void killedJoinerLosesNothingAndInTransactionsRepeatsNothing(boolean exactlyOnce)
-      throws Exception {
+  @ValueSource(
+      strings = {
+        "-X session.timeout.ms=1000",
+        "--exactly-once -X session.timeout.ms=1000 -X transaction.timeout.ms=3000",
+        "--exactly-once -X group.instance.id=one"
+      })
+  void killedJoinerLosesNothingAndInTransactionsRepeatsNothing(String options) throws Exception {
+    boolean exactlyOnce = options.contains("--exactly-once");
     String in = broker.topic(4);
     String out = broker.topic(1);
     order(in, 1000);
     String line =
-        "join %s @products --on p=id --unordered --strategy hybrid --group %s -o %s%s"
-                .formatted(
-                    broker.url(in), in, broker.url(out), exactlyOnce ? " --exactly-once" : "")
-            // A successor need not wait for a static member's session, but must for another's.
-            + (exactlyOnce
-                ? " -X group.instance.id=one"
-                : " -X session.timeout.ms=1500 -X heartbeat.interval.ms=100");
-    for (int kill = 0; kill < 2; kill++) {
-      Process joiner = start(line);
-      long before = broker.committed(in);
-      await(joiner, () -> broker.committed(in) > before);
-      // Kills it when it has sent output beyond its commits.
-      long end = written(out);
-      order(in, 20_000);
-      await(joiner, () -> written(out) > end + 1000);
-      assertThat(joiner.destroyForcibly().waitFor()).isEqualTo(KILLED);
-      order(in, 1000);
-    }
+        "join %s @products --on p=id --unordered --strategy hybrid --group %s -o %s %s"
+                .formatted(broker.url(in), in, broker.url(out), options)
+            + " -X heartbeat.interval.ms=100";
+    Process joiner = start(line);
+    await(joiner, () -> broker.committed(in) > 0);
+    // Kills it when it has sent output beyond its commits.
+    do {
+      order(in, 5000);
+    } while (joiner.isAlive() && written(out) < broker.committed(in) + 3000);
+    assertThat(joiner.destroyForcibly().waitFor()).isEqualTo(KILLED);
+    order(in, 1000);
     cli.run(line + " --until-end").ok();
+    // The dead joiner's open transaction holds readers back until it times out.
+    Broker.await(() -> end(out, IsolationLevel.READ_COMMITTED) == written(out));
     Stream<String> found = broker.values(out).stream().sorted();
     assertThat((exactlyOnce ? found : found.distinct()).toList())
         .isEqualTo(
@@ -172,9 +178,7 @@ class KafkaProcessTest {
             "join %s @products --on o.p=id --type left --unordered --wait-for-row 3s --follow %s --group %s --metrics-port 0"
                 .formatted(broker.url(in), broker.url(changes), in));
     await(service, () -> broker.offsets(in).size() == 2);
-    Matcher port = Pattern.compile("on 127.0.0.1, port (\\d+)").matcher(cli.read("stderr"));
-    assertThat(port.find()).isTrue();
-    URI uri = URI.create("http://127.0.0.1:" + port.group(1) + "/metrics");
+    URI uri = metrics();
 
     broker.send(in, List.of("{\"o\":{\"p\":-1}}"));
     await(service, () -> scrape(uri).get("weir_oldest_wait_seconds") > 0);
@@ -196,6 +200,37 @@ class KafkaProcessTest {
         .isEqualTo("{\"o\":{\"p\":-1},\"name\":\"late\"}\n{\"o\":{\"p\":-2},\"name\":null}\n");
     assertThat(broker.committed(in)).isEqualTo(2);
     assertThat(cli.read("stderr").lines()).allMatch(line -> line.startsWith("weir: "));
+  }
+
+  @Test
+  void streamJoinFollowsItsTopicsUntilTerm() throws Exception {
+    String left = broker.topic(2);
+    String right = broker.topic(1);
+    String out = broker.topic(1);
+    broker.send(left, List.of("{\"id\":1}", "{\"id\":2}"));
+    Process service =
+        start(
+            "stream-join l=%s r=%s --on l.id=r.id --metrics-port 0 -o %s -X compression.type=lz4"
+                .formatted(broker.url(left), broker.url(right), broker.url(out)));
+    broker.send(right, List.of("{\"id\":2}", "{\"id\":3}"));
+    await(service, () -> written(out) == 1);
+    broker.send(left, List.of("{\"id\":4}", "{\"id\":3}"));
+    await(service, () -> written(out) == 2);
+    URI uri = metrics();
+    await(service, () -> scrape(uri).get("weir_events_total") == 6);
+    assertThat(scrape(uri)).containsEntry("weir_lag_messages{topic=\"" + left + "\"}", 0.0);
+
+    service.destroy();
+    assertThat(service.waitFor()).as(cli.read("stderr")).isZero();
+    assertThat(broker.values(out))
+        .containsExactly("{\"l.id\":2,\"r.id\":2}", "{\"l.id\":3,\"r.id\":3}");
+    assertThat(cli.read("stderr").lines()).allMatch(line -> line.startsWith("weir: "));
+  }
+
+  private URI metrics() throws IOException {
+    Matcher port = Pattern.compile("on 127.0.0.1, port (\\d+)").matcher(cli.read("stderr"));
+    assertThat(port.find()).isTrue();
+    return URI.create("http://127.0.0.1:" + port.group(1) + "/metrics");
   }
 
   private static Map<String, Double> scrape(URI uri) throws IOException {
