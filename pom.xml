@@ -38,6 +38,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <format.version>1.28.0</format.version>
+    <!-- Tests end before the optimising compiler would pay for the core that it takes. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <!-- javac stops at the first file with a warning; -Dwerror=-g lists them all. -->
     <werror>-Werror</werror>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
@@ -224,12 +226,13 @@
         <version>3.6.1</version>
         <configuration>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <weir.root>${maven.multiModuleProjectDirectory}</weir.root>
           </systemPropertyVariables>
           <properties>
             <configurationParameters>
-              jqwik.database = ${project.build.directory}/jqwik-database
+              jqwik.database =
               jqwik.reporting.onlyfailures = true
               junit.jupiter.execution.timeout.default = 3m
             </configurationParameters>

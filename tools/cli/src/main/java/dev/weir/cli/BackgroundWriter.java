@@ -47,7 +47,7 @@ final class BackgroundWriter implements RecordWriter {
   /** The share of a budget that such a writer takes, or 0 if it would not pay. */
   static long bytesWithin(long budgetBytes) {
     boolean pays = budgetBytes >= MIN_BUDGET_BYTES && Runtime.getRuntime().availableProcessors() > 1;
-    return pays && !Boolean.getBoolean("fg") ? (long) BATCHES * BATCH_BYTES : 0;
+    return pays ? (long) BATCHES * BATCH_BYTES : 0;
   }
 
   @Override
