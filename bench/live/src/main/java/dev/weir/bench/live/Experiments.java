@@ -95,7 +95,9 @@ final class Experiments {
       for (Site site : sites) {
         Asker asker = new Asker(site);
         askers.add(asker);
-        new Samples().take(3 * seconds, () -> asker.ask(FEW));
+        // A query is far more code than a scan's loop, and takes the compiler that much longer.
+        double warmUp = (site.index.equals("scan") ? 6 : 24) * seconds;
+        new Samples().take(warmUp, () -> asker.ask(FEW));
       }
       for (int round = 0; round < ROUNDS; round++) {
         for (Asker asker : askers) {

@@ -93,6 +93,7 @@ final class Site {
 
   /** The launcher builds and prepares at its first run. */
   static void warmLauncher() throws IOException {
-    new ProcessBuilder(WEIR, "--version").inheritIO().start().onExit().join();
+    new ProcessBuilder(WEIR, "serve", "--help")
+        .redirectOutput(ProcessBuilder.Redirect.DISCARD).redirectError(ProcessBuilder.Redirect.INHERIT).start().onExit().join();
   }
 }
