@@ -1,8 +1,10 @@
 package dev.weir;
 
+import dev.weir.internal.IsoTime;
 import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -14,6 +16,7 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
+import org.agrona.concurrent.UnsafeBuffer;
 
 /** Parses the standard spelling of each key type. Local spellings are a file reader's business. */
 final class KeyText {
@@ -51,6 +54,11 @@ final class KeyText {
   }
 
   static Instant parseTimestamp(String text) {
+    byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+    Instant common = IsoTime.timestamp(new UnsafeBuffer(bytes), 0, bytes.length);
+    if (common != null) {
+      return common;
+    }
     TemporalAccessor parsed =
         Timestamps.FORMAT.parseBest(
             text.replace(' ', 'T'), OffsetDateTime::from, LocalDateTime::from, LocalDate::from);

@@ -1,8 +1,8 @@
 package dev.weir.cli;
 
 import dev.weir.Row;
-import dev.weir.formats.OutputColumn;
-import dev.weir.formats.RecordWriter;
+import dev.weir.formats.internal.OutputColumn;
+import dev.weir.formats.internal.RecordWriter;
 import dev.weir.internal.ByteSink;
 import dev.weir.internal.Threads;
 import java.io.IOException;
@@ -46,7 +46,8 @@ final class BackgroundWriter implements RecordWriter {
 
   /** The share of a budget that such a writer takes, or 0 if it would not pay. */
   static long bytesWithin(long budgetBytes) {
-    boolean pays = budgetBytes >= MIN_BUDGET_BYTES && Runtime.getRuntime().availableProcessors() > 1;
+    boolean pays =
+        budgetBytes >= MIN_BUDGET_BYTES && Runtime.getRuntime().availableProcessors() > 1;
     return pays ? (long) BATCHES * BATCH_BYTES : 0;
   }
 

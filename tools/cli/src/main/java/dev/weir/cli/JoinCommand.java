@@ -173,7 +173,8 @@ final class JoinCommand extends Subcommand {
       changes.finish();
       long ofTables = tables.rejectedRows() + changes.rejected();
       Done done =
-          new Done(joined, rejects.count() - ofTables, ofTables, JoinSteps.bufferBytes(memory.bytes));
+          new Done(
+              joined, rejects.count() - ofTables, ofTables, JoinSteps.bufferBytes(memory.bytes));
       return report(done, sink, console, outputs);
     }
   }

@@ -94,6 +94,10 @@ final class Site {
   /** The launcher builds and prepares at its first run. */
   static void warmLauncher() throws IOException {
     new ProcessBuilder(WEIR, "serve", "--help")
-        .redirectOutput(ProcessBuilder.Redirect.DISCARD).redirectError(ProcessBuilder.Redirect.INHERIT).start().onExit().join();
+        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+        .redirectError(ProcessBuilder.Redirect.INHERIT)
+        .start()
+        .onExit()
+        .join();
   }
 }

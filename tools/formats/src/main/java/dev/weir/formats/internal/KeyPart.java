@@ -8,6 +8,7 @@ import dev.weir.Row;
 import dev.weir.RowBuilder;
 import dev.weir.ValueKind;
 import dev.weir.internal.Digits;
+import dev.weir.internal.IsoTime;
 import java.time.Instant;
 import java.time.LocalDate;
 import org.agrona.DirectBuffer;

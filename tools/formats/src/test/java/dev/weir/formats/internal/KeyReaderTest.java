@@ -10,6 +10,7 @@ import dev.weir.KeyBuilder;
 import dev.weir.KeyColumn;
 import dev.weir.KeyType;
 import dev.weir.RowBuilder;
+import dev.weir.internal.IsoTime;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.OffsetDateTime;

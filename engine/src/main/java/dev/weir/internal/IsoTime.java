@@ -1,4 +1,4 @@
-package dev.weir.formats.internal;
+package dev.weir.internal;
 
 import java.time.Instant;
 import java.time.LocalDate;
@@ -8,7 +8,7 @@ import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the commonest forms of ISO 8601 from bytes. Null means: ask a slower, fuller parser. */
-final class IsoTime {
+public final class IsoTime {
   private static final int DATE_CHARS = "2026-03-04".length();
   private static final int SECONDS_CHARS = "2026-03-04T12:30:00".length();
   private static final int OFFSET_CHARS = "+05:30".length();
@@ -16,7 +16,7 @@ final class IsoTime {
 
   private IsoTime() {}
 
-  static @Nullable LocalDate date(DirectBuffer text, int at, int length) {
+  public static @Nullable LocalDate date(DirectBuffer text, int at, int length) {
     if (length != DATE_CHARS || text.getByte(at + 4) != '-' || text.getByte(at + 7) != '-') {
       return null;
     }
@@ -31,7 +31,7 @@ final class IsoTime {
     return day > Month.of(month).length(Year.isLeap(year)) ? null : LocalDate.of(year, month, day);
   }
 
-  static @Nullable Instant timestamp(DirectBuffer text, int start, int length) {
+  public static @Nullable Instant timestamp(DirectBuffer text, int start, int length) {
     LocalDate date = length < SECONDS_CHARS ? null : date(text, start, DATE_CHARS);
     if (date == null) {
       return null;
