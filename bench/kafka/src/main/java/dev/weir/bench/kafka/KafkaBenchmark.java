@@ -45,13 +45,13 @@ public final class KafkaBenchmark implements Callable<Integer> {
   int memoryMib = 50;
 
   @Option(names = "--warm-up", description = "Seconds from a contender's first output.")
-  int warmUpSeconds = 15;
+  int warmUpSeconds = 20;
 
   @Option(names = "--seconds", description = "Of each measurement.")
   int seconds = 8;
 
   @Option(names = "--disk-threads", split = ",", description = "Of Kafka Streams, out of core.")
-  List<Integer> diskThreads = List.of(4, 16);
+  List<Integer> diskThreads = List.of(4, 8);
 
   @Option(names = "--resident-threads", split = ",", description = "Of Kafka Streams, resident.")
   List<Integer> residentThreads = List.of(1, 2);
