@@ -47,9 +47,10 @@ final class ServerRehearsal {
 
   /** One that never answers is enough to load most of what a log's reader needs. */
   private static void awaitBroker() throws IOException {
-    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    try (ServerSocket silent = new ServerSocket(0, 1, loopback)) {
       Map<String, Object> settings =
-          Map.of("bootstrap.servers", "127.0.0.1:" + silent.getLocalPort());
+          Map.of("bootstrap.servers", loopback.getHostAddress() + ":" + silent.getLocalPort());
       KafkaConsumer<byte[], byte[]> consumer =
           new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
       consumer.assign(List.of(new TopicPartition("t", 0)));
