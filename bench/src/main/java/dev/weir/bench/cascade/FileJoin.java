@@ -36,7 +36,7 @@ record FileJoin(List<Path> files, List<Equality> conditions) {
         + files.stream().map(file -> csv(file, asText) + " AS " + name(file)).collect(joining(", "))
         + " WHERE "
         + conditions.stream()
-            .map(on -> on.left() + "::BIGINT = " + on.right() + "::BIGINT")
+            .map(on -> on.left().name() + "::BIGINT = " + on.right().name() + "::BIGINT")
             .collect(joining(" AND "));
   }
 

@@ -4,6 +4,7 @@ import dev.weir.IoMode;
 import dev.weir.internal.OffHeap;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,16 @@ public interface FileSource extends Closeable {
   /** A buffer that can take a read of {@code bytes} from any position. */
   static OffHeap buffer(int bytes) {
     return new OffHeap(capacityFor(bytes), BLOCK_BYTES);
+  }
+
+  /** By name, as javac warns of any use of its class and -Werror cannot be told otherwise. */
+  static OpenOption directOption() throws IOException {
+    try {
+      return (OpenOption)
+          Class.forName("com.sun.nio.file.ExtendedOpenOption").getField("DIRECT").get(null);
+    } catch (ReflectiveOperationException e) {
+      throw new IOException("this JVM has no direct I/O", e);
+    }
   }
 
   static int capacityFor(int bytes) {

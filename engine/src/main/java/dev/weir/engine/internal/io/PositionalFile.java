@@ -45,15 +45,12 @@ final class PositionalFile implements FileSource {
   private static AsynchronousFileChannel openDirect(Path file) throws IOException {
     AsynchronousFileChannel channel = null;
     try (OffHeap block = FileSource.buffer(0)) {
-      // By name, as javac warns of any use of this class and -Werror cannot be told otherwise.
-      Object flag =
-          Class.forName("com.sun.nio.file.ExtendedOpenOption").getField("DIRECT").get(null);
-      channel = open(file, Set.of(READ, (OpenOption) flag));
+      channel = open(file, Set.of(READ, FileSource.directOption()));
       readOnce(channel, block.bytes().limit(BLOCK_BYTES), 0);
       return channel;
     } catch (NoSuchFileException | AccessDeniedException e) {
       throw e;
-    } catch (IOException | ReflectiveOperationException | UnsupportedOperationException e) {
+    } catch (IOException | UnsupportedOperationException e) {
       if (channel != null) {
         channel.close();
       }
