@@ -24,6 +24,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.test.KafkaClusterTestKit;
 import org.apache.kafka.common.test.TestKitNodes;
+import org.apache.kafka.common.utils.Exit;
 
 /** A real broker on loopback, which all tests of a JVM share and which ends with it. */
 public final class Broker {
@@ -42,6 +43,13 @@ public final class Broker {
   private final KafkaProducer<String, String> producer;
 
   private Broker() throws Exception {
+    // The kit deletes its directory as the JVM ends, and a broker that notices would halt it.
+    Exit.Procedure refuse =
+        (status, message) -> {
+          throw new IllegalStateException("the test broker gave up: " + message);
+        };
+    Exit.setHaltProcedure(refuse);
+    Exit.setExitProcedure(refuse);
     TestKitNodes nodes =
         new TestKitNodes.Builder()
             .setCombined(true)
