@@ -4,7 +4,6 @@ import static java.util.Map.entry;
 
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +13,9 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -114,9 +115,7 @@ public final class Broker {
   }
 
   private static String freeAddress() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getInetAddress().getHostAddress() + ":" + socket.getLocalPort();
-    }
+    return InetAddress.getLoopbackAddress().getHostAddress() + ":" + Ports.free();
   }
 
   /** {@code HOST:PORT}, with no authentication. */
@@ -196,6 +195,7 @@ public final class Broker {
 
   /** The committed messages so far. */
   public List<ConsumerRecord<String, String>> read(String topic) {
+    awaitMarkers();
     try (KafkaConsumer<String, String> consumer = consumer(Map.of())) {
       List<TopicPartition> partitions = partitions(consumer, topic);
       consumer.assign(partitions);
@@ -205,6 +205,17 @@ public final class Broker {
         consumer.poll(Duration.ofMillis(10)).forEach(records::add);
       }
       return records;
+    }
+  }
+
+  /** A commit returns before its markers are written, and only they show its messages. */
+  private void awaitMarkers() {
+    var committing =
+        new ListTransactionsOptions().filterStates(List.of(TransactionState.PREPARE_COMMIT));
+    try {
+      await(() -> admin.listTransactions(committing).all().get().isEmpty());
+    } catch (Exception e) {
+      throw new IllegalStateException("the broker did not list its transactions", e);
     }
   }
 

@@ -26,9 +26,6 @@ public final class Postgres {
     programs =
         Records.required(versions.get(versions.size() - 1).resolve("bin/initdb")).getParent();
     this.directory = directory;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
     Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwxrwxrwx"));
     Files.writeString(directory.resolve("password"), PASSWORD);
     run(
@@ -42,6 +39,9 @@ public final class Postgres {
         "-E",
         "UTF8",
         "--no-locale");
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
     String settings = "-h 127.0.0.1 -k '' -F -p " + port;
     run("pg_ctl", "-w", "-l", "log", "-o", settings, "start");
   }
