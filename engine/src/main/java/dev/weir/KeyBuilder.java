@@ -32,13 +32,20 @@ public final class KeyBuilder {
 
   private static final int QUOTED_CHARS = 60;
 
+  private final List<KeyColumn> key;
   private final KeyColumn[] columns;
   private final ByteSink bytes = new ByteSink(64);
   private int parts;
   private boolean isNull;
 
   public KeyBuilder(List<KeyColumn> columns) {
-    this.columns = columns.toArray(new KeyColumn[0]);
+    key = List.copyOf(columns);
+    this.columns = key.toArray(new KeyColumn[0]);
+  }
+
+  /** The columns that it encodes for. */
+  public List<KeyColumn> columns() {
+    return key;
   }
 
   /** Starts the next key. */

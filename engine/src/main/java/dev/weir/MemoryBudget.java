@@ -1,6 +1,7 @@
 package dev.weir;
 
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A limit on the bytes that operators hold, on the heap and off it; the operating system's page
@@ -14,14 +15,25 @@ public final class MemoryBudget {
   public static final long DEFAULT_BYTES = 256L << 20;
 
   private final long limitBytes;
+  private final @Nullable MemoryBudget whole;
   private final AtomicLong used = new AtomicLong();
   private final AtomicLong peak = new AtomicLong();
 
   public MemoryBudget(long limitBytes) {
+    this(limitBytes, null);
+  }
+
+  private MemoryBudget(long limitBytes, @Nullable MemoryBudget whole) {
     if (limitBytes <= 0) {
       throw new IllegalArgumentException("a memory budget must be positive, not " + limitBytes);
     }
     this.limitBytes = limitBytes;
+    this.whole = whole;
+  }
+
+  /** A budget of at most {@code limitBytes}, all of whose reservations count in this one too. */
+  public MemoryBudget part(long limitBytes) {
+    return new MemoryBudget(Math.min(limitBytes, this.limitBytes), this);
   }
 
   public long limitBytes() {
@@ -30,6 +42,12 @@ public final class MemoryBudget {
 
   public long usedBytes() {
     return used.get();
+  }
+
+  /** What could be reserved now. */
+  public long freeBytes() {
+    long own = limitBytes - used.get();
+    return whole == null ? own : Math.min(own, whole.freeBytes());
   }
 
   /** The most bytes that were ever reserved at once. */
@@ -45,6 +63,10 @@ public final class MemoryBudget {
         return false;
       }
       if (used.compareAndSet(before, before + bytes)) {
+        if (whole != null && !whole.tryReserve(bytes)) {
+          used.addAndGet(-bytes);
+          return false;
+        }
         peak.accumulateAndGet(before + bytes, Math::max);
         return true;
       }
@@ -60,12 +82,15 @@ public final class MemoryBudget {
     if (!tryReserve(bytes)) {
       throw new IllegalArgumentException(
           "the memory budget is too small: %s needs %d bytes and %d are free"
-              .formatted(purpose, bytes, limitBytes - used.get()));
+              .formatted(purpose, bytes, freeBytes()));
     }
   }
 
   /** Gives back bytes that were reserved. */
   public void release(long bytes) {
+    if (whole != null) {
+      whole.release(bytes);
+    }
     used.addAndGet(-bytes);
   }
 }

@@ -76,7 +76,10 @@ public final class Surface {
   }
 
   private boolean isNewDemand(String owner, String fact) {
-    return fact.matches("(abstract|required) .*") && facts.containsKey(owner) && !has(owner, fact);
+    return fact.matches("(abstract|required) .*")
+        && facts.containsKey(owner)
+        && !has(owner, "(sealed interface)")
+        && !has(owner, fact);
   }
 
   private List<String> list(String verb, BiPredicate<String, String> wanted) {

@@ -52,6 +52,16 @@ class SurfaceTest {
     }
   }
 
+  sealed interface Sealed {}
+
+  record Inside() implements Sealed {}
+
+  sealed interface SealedAndGrown {
+    int size();
+  }
+
+  record Sized(int size) implements SealedAndGrown {}
+
   private Path record;
 
   @BeforeEach
@@ -82,6 +92,13 @@ class SurfaceTest {
     }
     check(version, Accept.BREAKS);
     check(version, Accept.NOTHING);
+  }
+
+  @Test
+  void sealedInterfaceMayGainAnAbstractMethod() throws IOException {
+    check(Sealed.class, Accept.BREAKS);
+    check(SealedAndGrown.class, Accept.ADDITIONS);
+    assertThat(record).content().contains("abstract int size()");
   }
 
   @Test

@@ -27,7 +27,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  *   while (changes.next()) {
  *     System.out.println(changes.before() + " became " + changes.after());
  *   }
- *   seen = changes.commit();
+ *   seen = changes.commitNumber();
  * }
  * }</pre>
  */
@@ -41,6 +41,7 @@ public final class Changes implements AutoCloseable {
   private List<Row> before = List.of();
   private List<Row> after = List.of();
   private boolean started;
+  private boolean failed;
   private boolean closed;
 
   /** Adds its own hold to each snapshot. */
@@ -49,8 +50,8 @@ public final class Changes implements AutoCloseable {
     this.now = now.retain();
   }
 
-  /** The later version's commit. */
-  public long commit() {
+  /** The later version's number. */
+  public long commitNumber() {
     return now.commit();
   }
 
@@ -59,11 +60,18 @@ public final class Changes implements AutoCloseable {
     return Optional.ofNullable(now.log().position());
   }
 
-  /** Moves to the next key, if there is one. */
+  /** Moves to the next key, if there is one. After a failure, the changes can only be closed. */
   public boolean next() throws IOException {
-    if (closed) {
-      throw new IllegalStateException("these changes are closed");
+    if (closed || failed) {
+      throw new IllegalStateException("these changes " + (closed ? "are closed" : "have failed"));
     }
+    failed = true;
+    boolean found = advance();
+    failed = false;
+    return found;
+  }
+
+  private boolean advance() throws IOException {
     if (!started) {
       start();
     }

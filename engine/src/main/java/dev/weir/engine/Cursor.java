@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads one version of a table in key order; rows of one key come in load order. For one thread. A
  * new cursor stands before the first row. It keeps its version's files open until it is closed.
+ * After a failed read it gives no more rows until it has been positioned again.
  *
  * <pre>{@code
  * try (Cursor cursor = table.cursor()) {
@@ -28,6 +29,7 @@ public final class Cursor implements AutoCloseable {
   private final Row row;
   private boolean positioned;
   private boolean onRow;
+  private boolean failed;
   private boolean closed;
 
   /** Takes over one hold of {@code snapshot}. */
@@ -41,10 +43,12 @@ public final class Cursor implements AutoCloseable {
   public Cursor seek(KeyBuilder key) throws IOException {
     reposition();
     seek(scan, snapshot.schema(), key);
+    failed = false;
     return this;
   }
 
   static void seek(MergedScan stopped, Schema schema, KeyBuilder key) throws IOException {
+    KeyParts.requireFor(schema.key(), key);
     if (key.isNull()) {
       return;
     }
@@ -67,10 +71,12 @@ public final class Cursor implements AutoCloseable {
           "a key of " + key.parts() + " column(s) cannot have " + equalParts + " equal");
     }
     reposition();
+    KeyParts.requireFor(snapshot.schema().key(), key);
     if (!key.isNull()) {
       int prefixLength = KeyParts.length(snapshot.schema().key(), equalParts, key.buffer(), 0);
       scan.seekFloor(key.buffer(), 0, key.length(), prefixLength);
     }
+    failed = false;
     return this;
   }
 
@@ -81,12 +87,17 @@ public final class Cursor implements AutoCloseable {
   public Cursor range(@Nullable KeyBuilder from, @Nullable KeyBuilder to) throws IOException {
     reposition();
     KeyBuilder start = from != null ? from : new KeyBuilder(snapshot.schema().key());
+    KeyParts.requireFor(snapshot.schema().key(), start);
+    if (to != null) {
+      KeyParts.requireFor(snapshot.schema().key(), to);
+    }
     if (!start.isNull()) {
       scan.seek(start.buffer(), 0, start.length());
       if (to != null) {
         scan.stopBefore(to.buffer(), 0, to.length());
       }
     }
+    failed = false;
     return this;
   }
 
@@ -94,9 +105,13 @@ public final class Cursor implements AutoCloseable {
   public boolean next() throws IOException {
     if (!positioned) {
       range(null, null);
+    } else if (failed) {
+      throw new IllegalStateException("the cursor has failed; position it again");
     }
     onRow = false;
+    failed = true;
     onRow = scan.next();
+    failed = false;
     return onRow;
   }
 
@@ -108,11 +123,13 @@ public final class Cursor implements AutoCloseable {
     return row.wrap(scan.buffer(), scan.entry(), scan.entryLength());
   }
 
+  /** The caller clears {@link #failed} once it has its place. */
   private void reposition() {
     if (closed) {
       throw new IllegalStateException("the cursor is closed");
     }
     positioned = true;
+    failed = true;
     onRow = false;
     scan.stop();
   }

@@ -4,6 +4,7 @@ import dev.weir.BadKeyException;
 import dev.weir.IoMode;
 import dev.weir.KeyBuilder;
 import dev.weir.Row;
+import dev.weir.RowBuilder;
 import dev.weir.Schema;
 import dev.weir.TableException;
 import dev.weir.engine.internal.read.Follower;
@@ -12,6 +13,7 @@ import dev.weir.engine.internal.read.Snapshot;
 import dev.weir.engine.internal.read.SnapshotSource;
 import dev.weir.engine.internal.read.Verifier;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -66,7 +68,7 @@ public final class Table extends SnapshotSource implements AutoCloseable {
   }
 
   /** The version's number: 1 for a new table, and one more for each commit or load since. */
-  public long commit() {
+  public long commitNumber() {
     try (Snapshot snapshot = follower().latest()) {
       return snapshot.commit();
     }
@@ -92,21 +94,42 @@ public final class Table extends SnapshotSource implements AutoCloseable {
   }
 
   /**
-   * The rows of a key, or of its leading columns, in order. The caller owns them. Each value is
-   * read from its {@code toString()}. To look up many keys, a join is far faster.
+   * As {@link #get(KeyBuilder)}, for the key of these values. Each is an {@link InetAddress}, a
+   * {@code byte[]}, or read from its {@code toString()}.
    *
    * @throws BadKeyException if a value is not of its column's type
    */
-  public List<Row> get(@Nullable Object... key) throws IOException {
-    KeyBuilder encoded = newKey();
-    for (Object part : key) {
-      encoded.add(part == null ? null : part.toString());
+  public List<Row> get(@Nullable Object... values) throws IOException {
+    KeyBuilder key = newKey();
+    for (Object value : values) {
+      if (value instanceof InetAddress address) {
+        key.add(address);
+      } else if (value instanceof byte[] bytes) {
+        key.add(new RowBuilder().add(bytes).row(), 0);
+      } else if (value instanceof KeyBuilder || (value != null && value.getClass().isArray())) {
+        throw new BadKeyException("a " + value.getClass().getSimpleName() + " is no key value");
+      } else {
+        key.add(value == null ? null : value.toString());
+      }
+    }
+    return get(key);
+  }
+
+  /**
+   * The rows of a key, or of its leading columns, in order. The caller owns them. To look up many
+   * keys, a join is far faster.
+   *
+   * @throws BadKeyException if it has no part: a {@link #cursor} reads the whole table
+   */
+  public List<Row> get(KeyBuilder key) throws IOException {
+    if (key.parts() == 0) {
+      throw new BadKeyException("a key needs at least one value");
     }
     MergedScan spare = spareScan.getAndSet(null);
     MergedScan scan = spare != null ? spare : MergedScan.ofRows();
     try (Snapshot snapshot = follower().latest()) {
       scan.use(snapshot.layers());
-      Cursor.seek(scan, snapshot.schema(), encoded);
+      Cursor.seek(scan, snapshot.schema(), key);
       return scan.rows(snapshot.schema());
     } finally {
       CloseHelper.close(spareScan.getAndSet(scan));
@@ -150,11 +173,12 @@ public final class Table extends SnapshotSource implements AutoCloseable {
   /**
    * What has changed since a commit, for the caller to close; or nothing if that version is gone.
    * The versions within the last mebibyte of changes are kept. A load, a compaction, a new column,
-   * {@link TableWriter#deleteAll} or a batch of over 2 MiB ends all that were before it.
+   * {@link TableWriter#deleteAll} or a batch of over 2 MiB ends all that were before it. A table
+   * that is deleted and loaded again counts from 1, so forget its numbers then.
    */
-  public Optional<Changes> changesSince(long commit) throws IOException {
+  public Optional<Changes> changesSince(long commitNumber) throws IOException {
     try (Snapshot now = follower().latest();
-        Snapshot then = now.at(commit)) {
+        Snapshot then = now.at(commitNumber)) {
       return then == null ? Optional.empty() : Optional.of(new Changes(then, now));
     }
   }

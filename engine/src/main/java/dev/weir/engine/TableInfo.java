@@ -81,7 +81,7 @@ public final class TableInfo {
   }
 
   /** This version's number, from 1. */
-  public long commit() {
+  public long commitNumber() {
     return commit;
   }
 

@@ -10,6 +10,7 @@ import dev.weir.Row;
 import dev.weir.RowBuilder;
 import dev.weir.Schema;
 import dev.weir.TableException;
+import dev.weir.engine.internal.format.KeyParts;
 import dev.weir.engine.internal.io.LocalDisk;
 import dev.weir.engine.internal.write.BulkLoad;
 import dev.weir.engine.internal.write.Geometry;
@@ -111,7 +112,7 @@ public final class TableLoader implements Closeable {
    */
   public boolean add(KeyBuilder key, Row row) throws IOException {
     checkUsable();
-    requireParts(key, keyColumns.length);
+    requireWhole(key, bounds);
     if (key.isNull()) {
       nullKeys++;
       return false;
@@ -126,11 +127,12 @@ public final class TableLoader implements Closeable {
     return true;
   }
 
-  static void requireParts(KeyBuilder key, int parts) {
-    if (key.parts() != parts) {
+  static void requireWhole(KeyBuilder key, List<KeyColumn> columns) {
+    if (key.parts() != columns.size()) {
       throw new BadKeyException(
-          "the key has " + parts + " column(s), but " + key.parts() + " were given");
+          "the key has " + columns.size() + " column(s), but " + key.parts() + " were given");
     }
+    KeyParts.requireFor(columns, key);
   }
 
   /** Appends a column, which is absent from the rows so far. Its name is checked at the commit. */

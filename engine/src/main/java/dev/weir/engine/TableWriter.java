@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A change replaces or removes all rows of its whole key. Readers see nothing of a batch until
  * {@link #commit}. A batch may have any size: the writer keeps to about 64 MiB of memory. After a
- * failed write it refuses all others; close it and open another.
+ * failed write it commits nothing more; close it and open another.
  *
  * <pre>{@code
  * try (TableWriter writer = TableWriter.open(Path.of("products.weir"))) {
@@ -177,7 +177,8 @@ public final class TableWriter implements Closeable {
    * Publishes the batch, and returns once it would survive a loss of power. If it throws, the table
    * has either all of the batch or none.
    *
-   * @return the table's {@linkplain Table#commit commit}, which an empty batch leaves as it is
+   * @return the table's {@linkplain Table#commitNumber commit number}, which an empty batch leaves
+   *     as it is
    */
   public long commit() throws IOException {
     checkOpen();
@@ -219,7 +220,7 @@ public final class TableWriter implements Closeable {
 
   private KeyBuilder whole(KeyBuilder key) {
     checkOpen();
-    TableLoader.requireParts(key, keyColumns.length);
+    TableLoader.requireWhole(key, schema.key());
     if (key.isNull()) {
       throw new BadKeyException("a change needs a key with no null or empty part");
     }

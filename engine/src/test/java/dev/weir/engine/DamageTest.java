@@ -2,6 +2,7 @@ package dev.weir.engine;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.weir.Column;
@@ -92,6 +93,33 @@ class DamageTest {
     } catch (TableException e) {
       assertThat(e.reason()).isEqualTo(Reason.CORRUPT);
       assertThat(e).hasMessageStartingWith(file + ": corrupt");
+    }
+  }
+
+  @Test
+  void readerThatMetDamageDoesNotGoOnToACleanEnd() throws IOException {
+    Path segment = Tables.files(path).get(1);
+    byte[] damaged = Files.readAllBytes(segment);
+    damaged[80] ^= 1;
+    Files.write(segment, damaged);
+    try (Table table = Table.open(path, IoMode.READ);
+        Table before = table.pin();
+        Cursor cursor = table.cursor();
+        TableWriter writer = TableWriter.open(path)) {
+      assertThatThrownBy(() -> Tables.drain(cursor)).isInstanceOf(TableException.class);
+      assertThatThrownBy(cursor::next).isInstanceOf(IllegalStateException.class);
+      assertThat(Tables.drain(cursor.seek(table.newKey().add("a")))).hasSize(3);
+
+      writer.deleteAll();
+      writer.commit();
+      try (Changes changes = table.changesSince(before)) {
+        assertThatThrownBy(
+                () -> {
+                  while (changes.next()) {}
+                })
+            .isInstanceOf(TableException.class);
+        assertThatThrownBy(changes::next).isInstanceOf(IllegalStateException.class);
+      }
     }
   }
 

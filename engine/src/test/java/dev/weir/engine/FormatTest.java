@@ -143,7 +143,9 @@ class FormatTest {
         .hasBinaryContent(hex(manifest(6, "0000000000000004 0000007b")));
     try (Table table = Table.open(path)) {
       table.verify();
-      assertThat(table.get()).hasToString("[[8, x], [9]]");
+      assertThat(List.of(table.get(7), table.get(8), table.get(9)))
+          .hasToString("[[], [[8, x]], [[9]]]");
+      assertThat(table.info().rows()).isEqualTo(2);
     }
   }
 }

@@ -76,7 +76,7 @@ class GoldenTablesTest {
     copy("changes");
     assertHolds(PAIRS, rows);
     try (Table table = Table.open(path)) {
-      assertThat(table.commit()).isEqualTo(5);
+      assertThat(table.commitNumber()).isEqualTo(5);
       assertThat(table.position()).contains("offset 42");
       assertThat(table.info().unmergedKeys()).isEqualTo(7);
     }

@@ -129,10 +129,10 @@ final class History {
   /** Checks that a table is exactly one of the commits, and returns which. */
   long assertWhole(Table table) throws IOException {
     try (Table pinned = table.pin()) {
-      Version expected = at(pinned.commit());
+      Version expected = at(pinned.commitNumber());
       assertThat(Tables.dump(pinned)).isEqualTo(Tables.flatten(expected.rows));
       assertThat(pinned.position()).isEqualTo(expected.position);
-      return pinned.commit();
+      return pinned.commitNumber();
     }
   }
 

@@ -63,7 +63,7 @@ class TableWriterTest {
         }
       }
       for (Table pin : pins) {
-        NavigableMap<ItemKey, List<Item>> rows = history.at(pin.commit()).rows();
+        NavigableMap<ItemKey, List<Item>> rows = history.at(pin.commitNumber()).rows();
         TableTest.assertAgrees(pin, rows, random, Tables::key);
         assertThat(pin.info().rows()).isEqualTo(Tables.flatten(rows).size());
         pin.verify();
@@ -119,10 +119,10 @@ class TableWriterTest {
           for (int commits = round % 3; commits > 0; commits--) {
             history.commit(writer);
           }
-          assertFeed(history, pinned.commit(), table.changesSince(pinned));
-          Optional<Changes> byNumber = table.changesSince(pinned.commit());
+          assertFeed(history, pinned.commitNumber(), table.changesSince(pinned));
+          Optional<Changes> byNumber = table.changesSince(pinned.commitNumber());
           if (byNumber.isPresent()) {
-            assertFeed(history, pinned.commit(), byNumber.get());
+            assertFeed(history, pinned.commitNumber(), byNumber.get());
             kept += round % 3 > 0 ? 1 : 0;
           }
         }
@@ -130,7 +130,7 @@ class TableWriterTest {
       assertThat(kept).isGreaterThan(15);
       assertFeed(history, 1, table.changesSince(first));
       assertThat(table.changesSince(1)).isEmpty();
-      assertThat(table.changesSince(table.commit() + 1)).isEmpty();
+      assertThat(table.changesSince(table.commitNumber() + 1)).isEmpty();
     }
   }
 
@@ -138,7 +138,7 @@ class TableWriterTest {
     try (changes) {
       History.Version then = history.at(since);
       History.Version now = history.at(history.acknowledged());
-      assertThat(changes.commit()).isEqualTo(history.acknowledged());
+      assertThat(changes.commitNumber()).isEqualTo(history.acknowledged());
       assertThat(changes.position()).isEqualTo(now.position());
       Set<ItemKey> keys = new TreeSet<>(then.rows().keySet());
       keys.addAll(now.rows().keySet());
@@ -255,7 +255,7 @@ class TableWriterTest {
       }
       Tables.load(path, items);
       assertThat(Tables.dump(table)).isEqualTo(items);
-      assertThat(table.commit()).isEqualTo(3);
+      assertThat(table.commitNumber()).isEqualTo(3);
       assertThat(table.position()).isEmpty();
 
       Tables.load(path, items.subList(0, 5));

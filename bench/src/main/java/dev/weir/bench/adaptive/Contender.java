@@ -1,5 +1,6 @@
 package dev.weir.bench.adaptive;
 
+import java.io.IOException;
 import java.util.function.IntUnaryOperator;
 
 /** A join of streams, as an experiment drives it. */
@@ -10,13 +11,13 @@ interface Contender extends AutoCloseable {
     void add(IntUnaryOperator ids);
   }
 
-  void put(Event event);
+  void put(Event event) throws IOException;
 
   /** Uses a stall, in which so many rows can be read from disk or paired. */
-  void work(int steps);
+  void work(int steps) throws IOException;
 
   /** Ends the inputs and gives the remaining results. */
-  void finish();
+  void finish() throws IOException;
 
   @Override
   default void close() {}

@@ -71,7 +71,7 @@ public final class EarlyResultsBenchmark {
   }
 
   /** For each contender, its mean percent of all results at each point in time. */
-  private static Map<String, double[]> compare(Experiment experiment) {
+  private static Map<String, double[]> compare(Experiment experiment) throws IOException {
     Workload workload = experiment.workload;
     Map<String, double[]> curves = new LinkedHashMap<>();
     for (int seed = 1; seed <= SEEDS; seed++) {
@@ -101,19 +101,22 @@ public final class EarlyResultsBenchmark {
   }
 
   /** Finds by trial the budget in which Weir holds the experiment's share of the rows. */
-  private static long budgetFor(Experiment experiment, List<Event> events) {
+  private static long budgetFor(Experiment experiment, List<Event> events) throws IOException {
     double rows = experiment.memoryShare * events.size();
     long budgetBytes = (long) (130 * rows);
     for (int trial = 0; trial < 2; trial++) {
       try (WeirJoin join = new WeirJoin(experiment.workload, budgetBytes, ids -> {})) {
-        events.subList(0, (int) (2 * rows)).forEach(join::put);
+        for (Event event : events.subList(0, (int) (2 * rows))) {
+          join.put(event);
+        }
         budgetBytes = (long) (budgetBytes * rows / join.peakRows());
       }
     }
     return budgetBytes;
   }
 
-  private static void drive(Contender join, List<Event> events, int stalls, IntConsumer sample) {
+  private static void drive(Contender join, List<Event> events, int stalls, IntConsumer sample)
+      throws IOException {
     int burstTicks = events.size() / (stalls + 1);
     int stallTicks = stalls == 0 ? 0 : events.size() / 2 / stalls;
     long ticks = events.size() + (long) stalls * stallTicks;

@@ -10,6 +10,7 @@ import dev.weir.join.Input;
 import dev.weir.join.adaptive.Band;
 import dev.weir.join.adaptive.PolledStreamJoin;
 import dev.weir.join.adaptive.StreamJoin;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,7 +42,7 @@ public final class SpeedBenchmark {
     workload = new Workload(inputs, inputs > 2, rows, rows / inputs, 0, false, 0);
   }
 
-  public static void main(String[] args) {
+  public static void main(String[] args) throws IOException {
     List<String> parts = args.length == 0 ? PARTS : List.of(args);
     for (String part : parts) {
       switch (part) {
@@ -57,7 +58,7 @@ public final class SpeedBenchmark {
   }
 
   /** The first run only warms the JVM up. */
-  private static void scale(String shape, int inputs, int rows) {
+  private static void scale(String shape, int inputs, int rows) throws IOException {
     new SpeedBenchmark(inputs, rows).spill(shape, false);
     new SpeedBenchmark(inputs, rows).spill(shape, true);
     new SpeedBenchmark(inputs, 10 * rows).spill(shape, true);
@@ -74,7 +75,7 @@ public final class SpeedBenchmark {
     checksum += 1 + 31L * first.valueLength(0) + second.valueLength(0);
   }
 
-  private void compareInMemory() {
+  private void compareInMemory() throws IOException {
     Random random = new Random(1);
     List<Row> rows = new ArrayList<>();
     for (int id = 0; id < workload.rows(); id++) {
@@ -100,7 +101,11 @@ public final class SpeedBenchmark {
         peer[RUNS / 2] / weir[RUNS / 2]);
   }
 
-  private double seconds(Runnable join) {
+  private interface Run {
+    void run() throws IOException;
+  }
+
+  private double seconds(Run join) throws IOException {
     checksum = 0;
     System.gc();
     long start = System.nanoTime();
@@ -128,7 +133,7 @@ public final class SpeedBenchmark {
     }
   }
 
-  private void weirJoin(List<Row> rows) {
+  private void weirJoin(List<Row> rows) throws IOException {
     StreamJoin.Builder builder = WeirJoin.describe(workload).memoryBytes(512 << 20);
     try (PolledStreamJoin join = builder.polled(result -> consume(result[0], result[1]))) {
       for (int id = 0; id < rows.size(); id++) {
@@ -139,7 +144,7 @@ public final class SpeedBenchmark {
   }
 
   /** Collections that measure the heap are left out of the time. */
-  private void spill(String shape, boolean print) {
+  private void spill(String shape, boolean print) throws IOException {
     StreamJoin.Builder builder =
         shape.equals("band")
             ? StreamJoin.of(Input.of("a", "id", "key"), Input.of("b", "id", "key"))

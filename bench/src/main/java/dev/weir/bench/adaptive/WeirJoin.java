@@ -7,6 +7,7 @@ import dev.weir.join.Equality;
 import dev.weir.join.Input;
 import dev.weir.join.adaptive.PolledStreamJoin;
 import dev.weir.join.adaptive.StreamJoin;
+import java.io.IOException;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
@@ -49,18 +50,18 @@ final class WeirJoin implements Contender {
   }
 
   @Override
-  public void put(Event event) {
+  public void put(Event event) throws IOException {
     join.put(event.input(), encode(event, row));
     peakRows = Math.max(peakRows, join.stats().residentRows());
   }
 
   @Override
-  public void work(int steps) {
+  public void work(int steps) throws IOException {
     join.work(steps);
   }
 
   @Override
-  public void finish() {
+  public void finish() throws IOException {
     join.finish();
   }
 

@@ -1,5 +1,6 @@
 package dev.weir.bench.cascade;
 
+import dev.weir.bench.workload.CommonOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -130,7 +131,7 @@ public final class BatchJoinBenchmark {
   }
 
   private static String launcher() {
-    return Path.of(System.getProperty("weir.root", "."), "bin", "weir").toString();
+    return CommonOptions.ROOT.resolve("bin/weir").toString();
   }
 
   private static void execute(List<String> command) throws IOException, InterruptedException {

@@ -182,8 +182,7 @@ final class Boxes {
 
   private Allowance halfOfALane() {
     long bytes = sizes.tableBytes();
-    return new Allowance(
-        new MemoryBudget(bytes), new MemoryBudget(bytes), bytes / 2, sizes.batchBytes());
+    return new Allowance(new MemoryBudget(bytes), bytes / 2, sizes.batchBytes());
   }
 
   private Pipe pipe() {

@@ -1,6 +1,7 @@
 package dev.weir.bench.changes;
 
 import dev.weir.bench.workload.Cache;
+import dev.weir.bench.workload.CommonOptions;
 import dev.weir.bench.workload.Content;
 import dev.weir.bench.workload.Dataset;
 import java.io.IOException;
@@ -9,6 +10,7 @@ import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.agrona.IoUtil;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A data set, and a directory beside it for stores that a benchmark changes. */
@@ -18,22 +20,16 @@ final class Scratch implements AutoCloseable {
 
   /** The options that choose one. */
   static final class Choice {
-    @Option(names = "--dir", description = "Where data sets are built, once.")
-    Path directory = Path.of(System.getProperty("weir.root", "."), "bench/target/data");
+    @Mixin CommonOptions common = new CommonOptions();
 
     @Option(names = "--rows", description = "Of 120 random bytes. Default: ${DEFAULT-VALUE}.")
     int rows = 4_000_000;
-
-    @Option(
-        names = {"-h", "--help"},
-        usageHelp = true,
-        description = "Show this help.")
-    boolean help;
   }
 
   Scratch(Choice choice) throws IOException {
-    dataset = new Dataset(choice.directory, choice.rows, Content.RANDOM);
-    directory = Files.createTempDirectory(Files.createDirectories(choice.directory), "changes-");
+    dataset = new Dataset(choice.common.directory, choice.rows, Content.RANDOM);
+    directory =
+        Files.createTempDirectory(Files.createDirectories(choice.common.directory), "changes-");
   }
 
   static void run(Callable<?> command, String[] args) {

@@ -5,6 +5,7 @@ import static dev.weir.bench.headline.Measurement.SECONDS;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.weir.bench.workload.Cache;
+import dev.weir.bench.workload.CommonOptions;
 import dev.weir.bench.workload.Content;
 import dev.weir.bench.workload.Dataset;
 import java.io.IOException;

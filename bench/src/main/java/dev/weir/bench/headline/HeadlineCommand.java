@@ -1,5 +1,6 @@
 package dev.weir.bench.headline;
 
+import dev.weir.bench.workload.CommonOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
 package dev.weir.bench.headline;
 
+import dev.weir.bench.workload.CommonOptions;
 import dev.weir.bench.workload.Content;
 import dev.weir.bench.workload.Dataset;
 import dev.weir.engine.Table;

@@ -2,6 +2,7 @@ package dev.weir.bench.headline;
 
 import dev.weir.IoMode;
 import dev.weir.bench.workload.Cache;
+import dev.weir.bench.workload.CommonOptions;
 import dev.weir.bench.workload.Content;
 import dev.weir.bench.workload.Dataset;
 import dev.weir.bench.workload.Distribution;

@@ -85,7 +85,7 @@ abstract class WeirContender implements Contender {
   public final Map<String, Double> figures() {
     LookupStats stats = stats();
     return Map.of(
-        "cache_hit_share", (double) stats.cacheHits() / stats.events(),
+        "cache_hit_share", (double) stats.cacheHits() / stats.read(),
         "peak_budget_mib", stats.peakMemoryBytes() / Measurement.MIB);
   }
 

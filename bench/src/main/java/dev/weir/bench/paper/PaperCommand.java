@@ -1,5 +1,6 @@
 package dev.weir.bench.paper;
 
+import dev.weir.bench.workload.CommonOptions;
 import dev.weir.cli.workload.EventKeys.HotKeys;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -18,8 +20,6 @@ import picocli.CommandLine.Parameters;
     showDefaultValues = true,
     sortOptions = false)
 public final class PaperCommand implements Callable<Integer> {
-  private static final Path TARGET = Path.of(System.getProperty("weir.root", "."), "bench/target");
-
   private enum Part {
     IO,
     SIZE,
@@ -44,10 +44,9 @@ public final class PaperCommand implements Callable<Integer> {
   private List<Part> parts = List.copyOf(EnumSet.complementOf(EnumSet.of(Part.COST_LARGE)));
 
   @Option(names = "--out", paramLabel = "DIR", description = "Where the results go.")
-  Path out = TARGET.resolve("paper");
+  Path out = CommonOptions.ROOT.resolve("bench/target/paper");
 
-  @Option(names = "--dir", paramLabel = "DIR", description = "Where data sets are built, once.")
-  Path data = TARGET.resolve("data");
+  @Mixin CommonOptions common = new CommonOptions();
 
   @Option(names = "--rows", description = "The table's rows. The paper has 4000000.")
   long rows = 1_000_000;
@@ -57,12 +56,6 @@ public final class PaperCommand implements Callable<Integer> {
 
   @Option(names = "--seconds", description = "The least time of each measurement.")
   double seconds = 0.5;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
 
   private PaperCommand() {}
 
@@ -80,7 +73,7 @@ public final class PaperCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     // The paper's stream follows Zipf's law, and its forerunners sort the table by popularity.
     Bench.Case base = new Bench.Case(rows, mebibytes, 1, HotKeys.CLUSTERED);
-    Figures figures = new Figures(new Bench(data, seconds), base, out);
+    Figures figures = new Figures(new Bench(common.directory, seconds), base, out);
     for (Part part : parts) {
       switch (part) {
         case IO -> figures.ioCost();

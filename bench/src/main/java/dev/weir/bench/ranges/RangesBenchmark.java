@@ -1,6 +1,7 @@
 package dev.weir.bench.ranges;
 
 import dev.weir.bench.headline.Fork;
+import dev.weir.bench.workload.CommonOptions;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.charset.StandardCharsets;
@@ -18,7 +19,6 @@ import java.util.concurrent.Callable;
  * directory for the data, which is kept for the next run.
  */
 public final class RangesBenchmark {
-  static final Path ROOT = Path.of(System.getProperty("weir.root", "."));
   static final long ROWS = 4_000_000;
 
   private RangesBenchmark() {}
@@ -26,7 +26,7 @@ public final class RangesBenchmark {
   public static void main(String[] args) throws Exception {
     String part = args.length > 0 ? args[0] : "unordered";
     int rounds = args.length > 1 ? Integer.parseInt(args[1]) : 3;
-    Path directory = args.length > 2 ? Path.of(args[2]) : ROOT.resolve("bench/target/data");
+    Path directory = args.length > 2 ? Path.of(args[2]) : new CommonOptions().directory;
     switch (part) {
       case "unordered", "ordered" -> compare(trials(directory, part), rounds, "M events/s");
       case "cli" -> {

@@ -1,6 +1,7 @@
 package dev.weir.bench.ranges;
 
 import dev.weir.bench.workload.Cache;
+import dev.weir.bench.workload.CommonOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -124,7 +125,7 @@ final class Trades implements AutoCloseable {
 
   private static void weir(List<String> args) throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(args);
-    command.add(0, RangesBenchmark.ROOT.resolve("bin/weir").toString());
+    command.add(0, CommonOptions.ROOT.resolve("bin/weir").toString());
     RangesBenchmark.execute(command);
   }
 

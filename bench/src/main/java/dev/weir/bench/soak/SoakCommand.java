@@ -1,6 +1,7 @@
 package dev.weir.bench.soak;
 
 import dev.weir.bench.headline.Fork;
+import dev.weir.bench.workload.CommonOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.concurrent.Callable;
 import org.agrona.IoUtil;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Runs a {@link Soak} in a JVM of its own. */
@@ -34,14 +36,7 @@ public final class SoakCommand implements Callable<Integer> {
   @Option(names = "--rate", description = "Events a second, at most, in all joins together.")
   int rate = 90_000;
 
-  @Option(names = "--dir", description = "Where the table lies meanwhile.")
-  Path directory = Path.of(System.getProperty("weir.root", "."), "bench/target/data");
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin CommonOptions common = new CommonOptions();
 
   private SoakCommand() {}
 
@@ -55,7 +50,7 @@ public final class SoakCommand implements Callable<Integer> {
       System.err.println("--minutes takes 1 to 100000, and --rate at least 100");
       return 2;
     }
-    Path scratch = Files.createTempDirectory(Files.createDirectories(directory), "soak-");
+    Path scratch = Files.createTempDirectory(Files.createDirectories(common.directory), "soak-");
     List<String> args = List.of(scratch.resolve("table").toString(), "" + minutes * 60, "" + rate);
     Process run = new ProcessBuilder(Fork.java(FIXED_HEAP, Forked.class, args)).inheritIO().start();
     Runtime.getRuntime()

@@ -1,6 +1,7 @@
 package dev.weir.bench.stress;
 
 import dev.weir.bench.headline.Fork;
+import dev.weir.bench.workload.CommonOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +29,7 @@ public final class StressCommand {
 
   public static void main(String[] args) throws IOException, InterruptedException {
     // A process of its own, as jcstress writes its reports to the working directory.
-    Path reports = Path.of(System.getProperty("weir.root", "."), "bench/target/jcstress");
+    Path reports = CommonOptions.ROOT.resolve("bench/target/jcstress");
     List<String> command =
         Fork.java(List.of(), Main.class, args.length > 0 ? List.of(args) : BRIEF);
     ProcessBuilder jcstress = new ProcessBuilder(command).inheritIO();

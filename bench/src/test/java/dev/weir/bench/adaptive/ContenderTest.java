@@ -2,6 +2,7 @@ package dev.weir.bench.adaptive;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -25,7 +26,7 @@ class ContenderTest {
     "WEIR, 2",
     "WEIR, 3"
   })
-  void everyResultComesExactlyOnce(String name, int inputs) {
+  void everyResultComesExactlyOnce(String name, int inputs) throws IOException {
     boolean weir = name.equals("WEIR");
     for (int seed = 0; seed < (weir || name.equals("FINE_RPJ") ? 30 : 200); seed++) {
       Random random = new Random(seed * 0x9E3779B97F4A7C15L);

@@ -5,18 +5,21 @@ import dev.weir.join.Equality;
 import java.math.BigDecimal;
 import java.time.Duration;
 
-/**
- * A condition that columns of two inputs hold values at most {@code width} apart.
- *
- * @param columns the columns and their type: int, decimal, date or timestamp
- * @param width in days for dates and in seconds for timestamps
- */
-public record Band(Equality columns, BigDecimal width) {
+/** A condition that columns of two inputs hold values at most a width apart. Immutable. */
+public final class Band {
   private static final BigDecimal MAX_WIDTH = BigDecimal.valueOf(Long.MAX_VALUE);
   private static final int NANO_DIGITS = 9;
 
-  /** Checks that the type has distances, and that the width is one of them. */
-  public Band {
+  private final Equality columns;
+  private final BigDecimal width;
+
+  /**
+   * Checks that the type has distances, and that the width is one of them.
+   *
+   * @param columns the columns and their type: int, decimal, date or timestamp
+   * @param width in days for dates and in seconds for timestamps
+   */
+  public Band(Equality columns, BigDecimal width) {
     int decimals =
         switch (columns.left().type()) {
           case INT, DATE -> 0;
@@ -33,6 +36,16 @@ public record Band(Equality columns, BigDecimal width) {
           "the band of %s must be from 0 to %s with at most %d decimal places, not %s"
               .formatted(columns, MAX_WIDTH, decimals, width));
     }
+    this.columns = columns;
+    this.width = width;
+  }
+
+  Equality columns() {
+    return columns;
+  }
+
+  BigDecimal width() {
+    return width;
   }
 
   /** A band between two int columns, each named as {@code INPUT.COLUMN}. */

@@ -1,6 +1,8 @@
 package dev.weir.join.adaptive;
 
 import dev.weir.Row;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * join.finish();
  * }</pre>
  *
- * <p>A failure of the disk or the handler reaches the caller, an {@code IOException} as an {@link
- * java.io.UncheckedIOException}. After that the join can only be closed.
+ * <p>A failure of the disk or the handler reaches the caller. After that the join can only be
+ * closed.
  */
 public final class PolledStreamJoin implements AutoCloseable {
   private final TupleEncoder[] encoders;
@@ -39,14 +41,18 @@ public final class PolledStreamJoin implements AutoCloseable {
    * @throws IllegalArgumentException if a key is bad or the row is too large for the budget; the
    *     join goes on without that row
    */
-  public void put(int input, Row row) {
+  public void put(int input, Row row) throws IOException {
     Phases open = open();
     if (open.retention.hasEnded(input)) {
       throw new IllegalStateException("input " + open.query.name(input) + " has ended");
     }
     byte[] tuple = encoders[input].encode(row);
     busy = true;
-    open.arrive(input, tuple);
+    try {
+      open.arrive(input, tuple);
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
     busy = false;
   }
 
@@ -61,19 +67,23 @@ public final class PolledStreamJoin implements AutoCloseable {
    *
    * @return whether work remains; if not, every result of the rows so far has been given
    */
-  public boolean work(int steps) {
+  public boolean work(int steps) throws IOException {
     if (steps <= 0) {
       throw new IllegalArgumentException("steps must be positive, not " + steps);
     }
     Phases open = open();
     busy = true;
-    boolean more = open.work(steps);
-    busy = false;
-    return more;
+    try {
+      boolean more = open.work(steps);
+      busy = false;
+      return more;
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
   }
 
   /** Ends all inputs and gives the remaining results. */
-  public void finish() {
+  public void finish() throws IOException {
     for (int input = 0; input < encoders.length; input++) {
       end(input);
     }

@@ -11,6 +11,7 @@ import dev.weir.join.JoinFailedException;
 import dev.weir.join.KeyReaders;
 import dev.weir.join.ResultHandler;
 import dev.weir.join.internal.JoinGraph.End;
+import dev.weir.join.internal.MemoryChoice;
 import dev.weir.join.internal.SpillFile;
 import dev.weir.join.internal.SpillStorage;
 import java.io.Flushable;
@@ -144,8 +145,7 @@ public final class StreamJoin implements AutoCloseable {
     private final List<Equality> equalities = new ArrayList<>();
     private final List<Band> bands = new ArrayList<>();
     private Query.Window window = Query.Window.NONE;
-    private long budgetBytes = MemoryBudget.DEFAULT_BYTES;
-    private @Nullable MemoryBudget shared;
+    private final MemoryChoice memory = new MemoryChoice();
     private Path spillDirectory = SpillFile.defaultDirectory();
     private SpillStorage.Opener opener = SpillStorage::temporaryFile;
     private long stallNanos = TimeUnit.MILLISECONDS.toNanos(25);
@@ -214,19 +214,18 @@ public final class StreamJoin implements AutoCloseable {
       return this;
     }
 
-    /** Gives the join a budget of its own, which it takes from the heap. Default: 256 MiB. */
+    /** The most that the join holds, on the heap: 256 MiB by default, or all of a shared budget. */
     public Builder memoryBytes(long bytes) {
-      budgetBytes = new MemoryBudget(bytes).limitBytes();
-      shared = null;
+      memory.cap(bytes);
       return this;
     }
 
     /**
-     * Shares a budget. The join reserves up to a quarter of it, and takes more while it is free.
+     * Draws on a budget that other operators share; {@link #memoryBytes} caps its part. The join
+     * reserves up to a quarter of that, and takes more while it is free.
      */
     public Builder memory(MemoryBudget budget) {
-      budgetBytes = budget.limitBytes();
-      shared = budget;
+      memory.share(budget);
       return this;
     }
 
@@ -261,7 +260,7 @@ public final class StreamJoin implements AutoCloseable {
      *     not connect all inputs, or if the budget is too small or larger than the heap
      */
     public StreamJoin start(ResultHandler handler) {
-      long queueBytes = Math.min(MAX_QUEUE_BYTES, budgetBytes / 16);
+      long queueBytes = Math.min(MAX_QUEUE_BYTES, memory.limitBytes() / 16);
       Query query = new Query(inputs, equalities, bands, window);
       TupleEncoder[] encoders = TupleEncoder.forAll(query, sizing(), keyReaders);
       return new StreamJoin(
@@ -282,7 +281,7 @@ public final class StreamJoin implements AutoCloseable {
     }
 
     private Sizing sizing() {
-      return sizing != null ? sizing : Sizing.of(budgetBytes, inputs.size());
+      return sizing != null ? sizing : Sizing.of(memory.limitBytes(), inputs.size());
     }
 
     Builder storage(SpillStorage.Opener opener) {
@@ -292,14 +291,13 @@ public final class StreamJoin implements AutoCloseable {
 
     private Phases open(Query query, ResultHandler handler, long queueBytes) {
       long heapBytes = Runtime.getRuntime().maxMemory();
-      if (budgetBytes > heapBytes) {
+      if (memory.limitBytes() > heapBytes) {
         throw new IllegalArgumentException(
             "a memory budget of %d bytes is above this JVM's heap of %d bytes; lower it or raise -Xmx"
-                .formatted(budgetBytes, heapBytes));
+                .formatted(memory.limitBytes(), heapBytes));
       }
-      MemoryBudget budget = shared != null ? shared : new MemoryBudget(budgetBytes);
       SpillFile file = new SpillFile(spillDirectory, opener);
-      return new Phases(query, sizing(), budget, queueBytes, file, handler);
+      return new Phases(query, sizing(), memory.newBudget(), queueBytes, file, handler);
     }
   }
 }

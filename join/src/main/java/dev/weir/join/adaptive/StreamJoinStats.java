@@ -32,7 +32,7 @@ public sealed interface StreamJoinStats permits Counts {
   /** How large the spill file has grown. */
   long spillFileBytes();
 
-  /** The most that was ever reserved of the budget, by all who share it. */
+  /** The most that this join has held of its budget. */
   long peakMemoryBytes();
 
   /** The results of all three phases. */

@@ -12,6 +12,7 @@ import dev.weir.join.cascade.internal.Plan;
 import dev.weir.join.cascade.internal.Sizes;
 import dev.weir.join.cascade.internal.Spills;
 import dev.weir.join.internal.JoinGraph;
+import dev.weir.join.internal.MemoryChoice;
 import dev.weir.join.internal.SpillFile;
 import dev.weir.join.internal.SpillStorage;
 import java.io.IOException;
@@ -21,7 +22,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An inner equi-join of finite inputs of any size, on several threads and within a memory budget.
@@ -87,7 +87,7 @@ public final class BatchJoin {
       throw new IllegalStateException("a join runs only once");
     }
     MemoryBudget budget = cascade.budget();
-    Sizes sizes = Sizes.of(budget.limitBytes() - budget.usedBytes(), lanes);
+    Sizes sizes = Sizes.of(budget.freeBytes(), lanes);
     long minimumBytes = lanes * sizes.minimumBytes();
     budget.reserve(minimumBytes, "a join in " + lanes + " lane(s)");
     List<Exchange> exchanges = new ArrayList<>();
@@ -128,7 +128,7 @@ public final class BatchJoin {
     private final List<Equality> conditions = new ArrayList<>();
     private int lanes = Math.min(MAX_LANES, Runtime.getRuntime().availableProcessors());
     private KeyReaders keyReaders = KeyReaders.standard();
-    private @Nullable MemoryBudget budget;
+    private final MemoryChoice memory = new MemoryChoice();
     private Path spillDirectory = SpillFile.defaultDirectory();
     private SpillStorage.Opener storage = SpillStorage::temporaryFile;
 
@@ -166,14 +166,15 @@ public final class BatchJoin {
       return this;
     }
 
-    /** A budget for this join alone. The default is {@link MemoryBudget#DEFAULT_BYTES}. */
+    /** The most that the join holds: 256 MiB by default, or the whole of a shared budget. */
     public Builder memoryBytes(long bytes) {
-      return memory(new MemoryBudget(bytes));
+      memory.cap(bytes);
+      return this;
     }
 
-    /** A budget that other operators may share. */
+    /** Draws on a budget that other operators share; {@link #memoryBytes} caps its part. */
     public Builder memory(MemoryBudget budget) {
-      this.budget = budget;
+      memory.share(budget);
       return this;
     }
 
@@ -199,10 +200,9 @@ public final class BatchJoin {
       List<RowSource> fixed = List.copyOf(sources);
       Plan plan =
           new Plan(graph, fixed.stream().mapToLong(RowSource::sizeBytes).toArray(), keyReaders);
-      MemoryBudget memory = budget == null ? new MemoryBudget(MemoryBudget.DEFAULT_BYTES) : budget;
       OffHeap.checkLimit(memory.limitBytes());
       Spills spills = new Spills(spillDirectory, storage);
-      return new BatchJoin(new Cascade(plan, fixed, memory, spills), lanes);
+      return new BatchJoin(new Cascade(plan, fixed, memory.newBudget(), spills), lanes);
     }
   }
 }

@@ -21,6 +21,6 @@ public sealed interface BatchJoinStats permits Counts {
   /** All bytes written to spill files. */
   long spilledBytes();
 
-  /** The most that was ever reserved of the budget, by all who share it. */
+  /** The most that this join has held of its budget. */
   long peakMemoryBytes();
 }

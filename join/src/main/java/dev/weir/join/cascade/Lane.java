@@ -54,7 +54,7 @@ final class Lane {
     this.crew = crew;
     this.exchanges = exchanges;
     plan = cascade.plan();
-    tableMemory = new MemoryBudget(sizes.tableBytes());
+    tableMemory = cascade.budget().part(sizes.tableBytes());
   }
 
   void run(ResultHandler handler) throws IOException {
@@ -82,8 +82,7 @@ final class Lane {
   private Port startJoin(int step) {
     // Every join but the last leaves half for the one that it feeds.
     long limit = step == plan.steps() - 1 ? sizes.tableBytes() : sizes.tableBytes() / 2;
-    FilteredJoin join =
-        new FilteredJoin(new Allowance(cascade.budget(), tableMemory, limit, sizes.batchBytes()));
+    FilteredJoin join = new FilteredJoin(new Allowance(tableMemory, limit, sizes.batchBytes()));
     joins.add(join);
     return exchanges.get(2 * step - 2).open(number, join::build, () -> {});
   }

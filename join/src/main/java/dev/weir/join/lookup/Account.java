@@ -81,8 +81,7 @@ final class Account implements AutoCloseable {
 
   /** What {@link #tryTake} would give now. */
   long freeBytes() {
-    long unreserved = budget.limitBytes() - budget.usedBytes();
-    return heldBytes - usedBytes + Math.min(limitBytes - heldBytes, unreserved);
+    return heldBytes - usedBytes + Math.min(limitBytes - heldBytes, budget.freeBytes());
   }
 
   long peakBytes() {

@@ -3,6 +3,7 @@ package dev.weir.join.lookup;
 import dev.weir.KeyBuilder;
 import dev.weir.Row;
 import dev.weir.join.JoinFailedException;
+import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -37,6 +38,7 @@ public final class ByteLookupJoin implements AutoCloseable {
    * @throws JoinFailedException if the join has failed
    */
   public boolean offer(KeyBuilder key, DirectBuffer payload, int offset, int length) {
+    join.checkKey(key);
     payload.boundsCheck(offset, length);
     return length <= maxMessageBytes - key.length()
         ? thread.offer(key, payload, offset, length)
@@ -46,8 +48,9 @@ public final class ByteLookupJoin implements AutoCloseable {
   /**
    * Takes an event, waiting for as long as the budget is full.
    *
-   * @throws JoinFailedException if the join has failed, or if this thread is interrupted while it
-   *     waits
+   * @throws JoinFailedException if the join has failed
+   * @throws UncheckedIOException if this thread is interrupted while it waits; the event was not
+   *     taken, and the join goes on
    */
   public void put(KeyBuilder key, DirectBuffer payload, int offset, int length) {
     if (length <= maxMessageBytes - key.length()) {
@@ -55,6 +58,7 @@ public final class ByteLookupJoin implements AutoCloseable {
         thread.pause();
       }
     } else {
+      join.checkKey(key);
       DirectBuffer copy = copy(payload, offset, length);
       while (!thread.offer(key, copy, length)) {
         thread.pause();

@@ -62,6 +62,7 @@ final class ChainStep implements LookupSink, AutoCloseable {
   private final @Nullable Row[] rowsIn;
   private final @Nullable Row[] rowsOut;
   private final ByteSink out = new ByteSink(256);
+  private int tableColumns;
 
   /** The step for the last of {@code joins}. */
   ChainStep(
@@ -132,6 +133,9 @@ final class ChainStep implements LookupSink, AutoCloseable {
     if (row == null) {
       return; // That is about one key; done knows about the whole tuple.
     }
+    if (join.schema().columns().size() != tableColumns) {
+      showColumnsToLaterSteps();
+    }
     int handle = ~payload.getInt(offset);
     try {
       if (handle < 0) {
@@ -142,6 +146,14 @@ final class ChainStep implements LookupSink, AutoCloseable {
       }
     } catch (IllegalArgumentException e) {
       throw failure(e);
+    }
+  }
+
+  /** Lets them read by name the columns that this step's table has gained. */
+  private void showColumnsToLaterSteps() {
+    tableColumns = join.schema().columns().size();
+    for (ChainStep later = next; later != null; later = later.next) {
+      later.views[number + 1] = new Row(join.schema());
     }
   }
 
@@ -181,19 +193,20 @@ final class ChainStep implements LookupSink, AutoCloseable {
     if (goesOn && (!matched || type == JoinType.SEMI)) {
       pass(tuple, offset, length, null);
     } else if (!goesOn && chain.ordered && next != null) {
-      TupleLayout.begin(out, show(tuple, offset), chain.tag);
+      DirectBuffer tag = TupleLayout.tag(tuple, offset, chain.tag);
+      TupleLayout.begin(out, TupleLayout.event(tuple, offset, views[0]), tag, 0, tag.capacity());
       TupleLayout.setGhost(out, ticket);
       next.readKeys(out);
       next.enter(out);
     }
     if (chain.tickets.removeTuple(ticket)) {
-      finish(show(tuple, offset), ticket);
+      finish(tuple, offset, ticket);
     }
   }
 
-  /** Returns a tuple's event, and makes its tag the chain's. */
+  /** Returns a tuple's event, and gives the sink its tag. */
   private Row show(DirectBuffer tuple, int offset) {
-    TupleLayout.tag(tuple, offset, chain.tag);
+    chain.sink.tag(TupleLayout.tag(tuple, offset, chain.tag));
     return TupleLayout.event(tuple, offset, views[0]);
   }
 
@@ -206,7 +219,7 @@ final class ChainStep implements LookupSink, AutoCloseable {
     if (next == null) {
       TupleLayout.read(tuple, offset, views, rowsOut);
       rowsOut[views.length] = row;
-      TupleLayout.tag(tuple, offset, chain.tag);
+      chain.sink.tag(TupleLayout.tag(tuple, offset, chain.tag));
       chain.sink.result(rowsOut);
       chain.counters.results++;
     } else {
@@ -232,14 +245,14 @@ final class ChainStep implements LookupSink, AutoCloseable {
     }
   }
 
-  private void finish(Row event, int ticket) throws IOException {
+  private void finish(DirectBuffer tuple, int offset, int ticket) throws IOException {
     boolean rejected = chain.tickets.isRejected(ticket);
     int unmatchedSteps = chain.tickets.close(ticket);
     if (rejected) {
       chain.counters.events--;
       return;
     }
-    chain.sink.done(event, unmatchedSteps);
+    chain.sink.done(show(tuple, offset), unmatchedSteps);
     if (unmatchedSteps == 0) {
       chain.counters.matched++;
     } else {

@@ -4,6 +4,8 @@ import dev.weir.KeyBuilder;
 import dev.weir.internal.Threads;
 import dev.weir.join.JoinFailedException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.agrona.DirectBuffer;
@@ -83,9 +85,9 @@ final class JoinThread {
   void pause() {
     refuseOwnThread();
     if (Thread.currentThread().isInterrupted()) {
-      throw new JoinFailedException(
-          "interrupted while waiting for room; the event was not taken",
-          new InterruptedException());
+      throw new UncheckedIOException(
+          new InterruptedIOException(
+              "interrupted while waiting for room; the event was not taken"));
     }
     LockSupport.parkNanos(this, PRODUCER_PAUSE_NANOS);
   }

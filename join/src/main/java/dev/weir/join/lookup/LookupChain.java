@@ -35,8 +35,9 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>Like a {@link PolledLookupJoin}, it is driven by its caller, one thread at a time, and its
- * callbacks must not call back, except for {@link #tag}. A failed read or an exception from the
- * sink stops it; an {@link IllegalArgumentException} then comes as a {@link JoinFailedException}.
+ * callbacks must not call back. A failed read, an exception from the sink or an interrupt while it
+ * waits stops it, and it can then only be closed. An {@link IllegalArgumentException} from the sink
+ * comes as a {@link JoinFailedException}.
  */
 public final class LookupChain implements AutoCloseable {
   /** The most steps that a chain may have. */
@@ -54,8 +55,10 @@ public final class LookupChain implements AutoCloseable {
   private final List<ChainStep> steps = new ArrayList<>();
   private final ByteSink tuple = new ByteSink(256);
   private final DirectBuffer noTag = new UnsafeBuffer(new byte[0]);
-  private final DirectBuffer tag = new UnsafeBuffer(new byte[0]);
   private final ChainBarriers barriers = new ChainBarriers(steps);
+
+  /** Stays set if a call fails, and bars the callbacks from calling back in. */
+  private boolean busy;
 
   /** Finds an event's keys for one step. */
   @FunctionalInterface
@@ -81,6 +84,12 @@ public final class LookupChain implements AutoCloseable {
     void result(@Nullable Row[] rows) throws IOException;
 
     /**
+     * Comes before each of the other calls, with the tag of that call's event: the whole buffer,
+     * which is empty if it has none, and valid until that call returns.
+     */
+    default void tag(DirectBuffer tag) {}
+
+    /**
      * The event has left the chain. Called once for every event that is not rejected, after all its
      * results.
      *
@@ -104,7 +113,8 @@ public final class LookupChain implements AutoCloseable {
     ChainPlan plan = new ChainPlan(options.memoryBytes, options.joins);
     tickets = new Tickets(budget, plan.ticketBytes());
     ChainStep.Shared shared =
-        new ChainStep.Shared(options.ordered, budget, tickets, counters, tag, sink);
+        new ChainStep.Shared(
+            options.ordered, budget, tickets, counters, new UnsafeBuffer(new byte[0]), sink);
     try {
       for (int i = options.joins.size() - 1; i >= 0; i--) {
         ChainStep next = steps.isEmpty() ? null : steps.get(0);
@@ -129,42 +139,43 @@ public final class LookupChain implements AutoCloseable {
    *     BadKeyException} from the first step's keys; the event was not taken, and the chain goes on
    */
   public boolean offer(Row event) throws IOException {
-    return offer(event, noTag);
+    return offer(event, noTag, 0, 0);
   }
 
   /**
-   * As {@link #offer(Row)}, and keeps a copy of {@code tag} with the event, such as where it came
-   * from.
+   * As {@link #offer(Row)}, and keeps a copy of some bytes with the event for {@link Sink#tag},
+   * such as where it came from.
    */
-  public boolean offer(Row event, DirectBuffer tag) throws IOException {
+  public boolean offer(Row event, DirectBuffer tag, int offset, int length) throws IOException {
+    checkUsable();
     ChainStep first = steps.get(0);
     if (tickets.isFull() || first.join().isInputFull()) {
       return false;
     }
-    TupleLayout.begin(tuple, event, tag);
+    tag.boundsCheck(offset, length);
+    TupleLayout.begin(tuple, event, tag, offset, length);
     first.readKeys(tuple);
+    busy = true;
     TupleLayout.setTicket(tuple, tickets.open());
     counters.events++;
     first.enter(tuple);
     if (counters.events % EVENTS_BETWEEN_POLLS == 0) {
       pollLaterSteps(Integer.MAX_VALUE);
     }
+    busy = false;
     return true;
   }
 
-  /** For the sink: the tag of the event that it is given, valid during that call. */
-  public DirectBuffer tag() {
-    return tag;
+  /** As {@link #offer(Row)}, polling and waiting for as long as the budget is full. */
+  public void put(Row event) throws IOException {
+    put(event, noTag, 0, 0);
   }
 
-  /**
-   * As {@link #offer}, polling and waiting for as long as the budget is full.
-   *
-   * @throws InterruptedIOException if interrupted while waiting
-   */
-  public void put(Row event) throws IOException {
-    while (!offer(event)) {
+  /** As {@link #put(Row)}, with a tag. */
+  public void put(Row event, DirectBuffer tag, int offset, int length) throws IOException {
+    while (!offer(event, tag, offset, length)) {
       if (Thread.currentThread().isInterrupted()) {
+        busy = true;
         throw new InterruptedIOException("interrupted while waiting for a table");
       } else if (poll(Integer.MAX_VALUE) == 0) {
         await(SHARED_WAIT_NANOS);
@@ -177,6 +188,11 @@ public final class LookupChain implements AutoCloseable {
    * returns how many events left the chain. Call it until {@link #isIdle} whenever input pauses.
    */
   public int poll(int limit) throws IOException {
+    checkUsable();
+    if (limit <= 0) {
+      throw new IllegalArgumentException("the limit must be positive, not " + limit);
+    }
+    busy = true;
     long before = counters.finished();
     PolledLookupJoin first = steps.get(0).join();
     boolean streaming = first.isInputFull();
@@ -185,6 +201,7 @@ public final class LookupChain implements AutoCloseable {
     if (!streaming || first.isStalled()) {
       pollLaterSteps(limit);
     }
+    busy = false;
     return (int) (counters.finished() - before);
   }
 
@@ -196,8 +213,9 @@ public final class LookupChain implements AutoCloseable {
 
   /** As {@link PolledLookupJoin#await}. */
   public void await(long nanos) {
+    checkUsable();
     PolledLookupJoin waiting = steps.get(0).join();
-    int busy = 0;
+    int reading = 0;
     for (int i = 0; i < steps.size(); i++) {
       PolledLookupJoin join = steps.get(i).join();
       if (!join.isIdle()) {
@@ -205,16 +223,25 @@ public final class LookupChain implements AutoCloseable {
           return;
         }
         waiting = join;
-        busy++;
+        reading++;
       }
     }
-    waiting.await(busy > 1 ? Math.min(nanos, SHARED_WAIT_NANOS) : nanos);
+    waiting.await(reading > 1 ? Math.min(nanos, SHARED_WAIT_NANOS) : nanos);
   }
 
   /** Polls and waits until every event has left. */
   public void drain() throws IOException {
+    checkUsable();
+    busy = true;
     for (ChainStep step : steps) {
       step.join().drain();
+    }
+    busy = false;
+  }
+
+  private void checkUsable() {
+    if (busy) {
+      throw new IllegalStateException("the chain has failed, or was called from its own sink");
     }
   }
 
@@ -233,6 +260,7 @@ public final class LookupChain implements AutoCloseable {
    * step to step only when this is asked.
    */
   public boolean hasPassed(long barrier) {
+    checkUsable();
     return barriers.hasPassed(barrier);
   }
 

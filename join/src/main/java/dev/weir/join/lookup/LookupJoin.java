@@ -10,7 +10,9 @@ import dev.weir.engine.internal.read.Follower;
 import dev.weir.engine.internal.read.SnapshotSource;
 import dev.weir.join.JoinFailedException;
 import dev.weir.join.JoinType;
+import dev.weir.join.internal.MemoryChoice;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -103,8 +105,9 @@ public final class LookupJoin<E> implements AutoCloseable {
    * Takes an event, waiting for as long as the budget is full.
    *
    * @throws BadKeyException if its key does not fit the table's; the join goes on
-   * @throws JoinFailedException if the join has failed, or if this thread is interrupted while it
-   *     waits
+   * @throws JoinFailedException if the join has failed
+   * @throws UncheckedIOException if this thread is interrupted while it waits; the event was not
+   *     taken, and the join goes on
    */
   public void put(E event) {
     KeyBuilder key = keyOf(event);
@@ -149,8 +152,7 @@ public final class LookupJoin<E> implements AutoCloseable {
     private JoinType type = JoinType.INNER;
     private Strategy strategy = Strategy.AUTO;
     private boolean ordered = true;
-    private @Nullable MemoryBudget budget;
-    private long memoryBytes;
+    private final MemoryChoice memory = new MemoryChoice();
     private long waitNanos;
     private @Nullable Floor floor;
 
@@ -223,10 +225,7 @@ public final class LookupJoin<E> implements AutoCloseable {
 
     /** The most that the join holds: 256 MiB by default, or the whole of a shared budget. */
     public Builder memoryBytes(long bytes) {
-      if (bytes <= 0) {
-        throw new IllegalArgumentException("a memory budget must be positive, not " + bytes);
-      }
-      memoryBytes = bytes;
+      memory.cap(bytes);
       return this;
     }
 
@@ -235,7 +234,7 @@ public final class LookupJoin<E> implements AutoCloseable {
      * it is idle again; {@link #memoryBytes} caps its part.
      */
     public Builder memory(MemoryBudget budget) {
-      this.budget = Objects.requireNonNull(budget);
+      memory.share(budget);
       return this;
     }
 
@@ -294,7 +293,7 @@ public final class LookupJoin<E> implements AutoCloseable {
     }
 
     private PolledLookupJoin withRing(LookupSink sink) throws IOException {
-      return open(Ring.memoryBytes(Ring.capacityFor(options().limitBytes())), sink);
+      return open(Ring.memoryBytes(Ring.capacityFor(memory.limitBytes())), sink);
     }
 
     private PolledLookupJoin open(long extraBytes, LookupSink sink) throws IOException {
@@ -315,11 +314,13 @@ public final class LookupJoin<E> implements AutoCloseable {
     }
 
     private Options options() {
-      long own = memoryBytes > 0 ? memoryBytes : MemoryBudget.DEFAULT_BYTES;
-      MemoryBudget from = budget != null ? budget : new MemoryBudget(own);
-      long limit = memoryBytes > 0 ? Math.min(memoryBytes, from.limitBytes()) : from.limitBytes();
       return new Options(
-          type, strategy, ordered, from, limit, limit == from.limitBytes() && budget != null);
+          type,
+          strategy,
+          ordered,
+          memory.newBudget(),
+          memory.limitBytes(),
+          memory.mayTakeAllShared());
     }
   }
 }

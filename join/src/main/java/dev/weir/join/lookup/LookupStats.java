@@ -21,7 +21,7 @@ public final class LookupStats {
   }
 
   /** The events that have entered. */
-  public long events() {
+  public long read() {
     return events;
   }
 
@@ -61,7 +61,7 @@ public final class LookupStats {
 
   @Override
   public String toString() {
-    return "LookupStats[events=%d, matched=%d, unmatched=%d, results=%d, tableReads=%d, cacheHits=%d, peakMemoryBytes=%d]"
+    return "LookupStats[read=%d, matched=%d, unmatched=%d, results=%d, tableReads=%d, cacheHits=%d, peakMemoryBytes=%d]"
         .formatted(events, matched, unmatched, results, tableReads, cacheHits, peakMemoryBytes);
   }
 }

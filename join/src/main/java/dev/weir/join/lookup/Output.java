@@ -34,6 +34,10 @@ final class Output implements Answers {
     givesUnmatched = options.type() == JoinType.LEFT || options.type() == JoinType.ANTI;
   }
 
+  Schema schema() {
+    return schema;
+  }
+
   /** Lets the sink read columns by name that the table has gained. */
   void use(Schema latest) {
     if (latest.columns().size() != schema.columns().size()) {

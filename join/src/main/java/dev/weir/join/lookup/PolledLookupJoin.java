@@ -1,7 +1,10 @@
 package dev.weir.join.lookup;
 
 import dev.weir.KeyBuilder;
+import dev.weir.KeyColumn;
 import dev.weir.Row;
+import dev.weir.Schema;
+import dev.weir.engine.internal.format.KeyParts;
 import dev.weir.engine.internal.read.Follower;
 import dev.weir.engine.internal.read.Index;
 import dev.weir.engine.internal.read.Snapshot;
@@ -9,6 +12,7 @@ import dev.weir.internal.OffHeap;
 import dev.weir.join.internal.Doorbell;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.util.List;
 import org.agrona.CloseHelper;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -36,6 +40,7 @@ public final class PolledLookupJoin implements AutoCloseable {
   private static final long LONG_WAIT_NANOS = 1_000_000_000;
 
   private final Versions versions;
+  private final List<KeyColumn> keyColumns;
   private final Counters counters = new Counters();
   private final Attachments<DirectBuffer> longPayloads;
   private final UnsafeBuffer handleField = new UnsafeBuffer(new byte[Integer.BYTES]);
@@ -83,6 +88,7 @@ public final class PolledLookupJoin implements AutoCloseable {
       throws IOException {
     versions = new Versions(table);
     Snapshot snapshot = versions.snapshot();
+    keyColumns = snapshot.schema().key();
     Account account = null;
     PointLookup lookup = null;
     try {
@@ -110,6 +116,7 @@ public final class PolledLookupJoin implements AutoCloseable {
 
   /** As the other {@code offer}, with the key that {@code key} holds. */
   public boolean offer(KeyBuilder key, DirectBuffer payload, int offset, int length) {
+    checkKey(key);
     return offer(key.buffer(), 0, key.length(), payload, offset, length);
   }
 
@@ -172,6 +179,11 @@ public final class PolledLookupJoin implements AutoCloseable {
   }
 
   /** Safe for any thread. */
+  void checkKey(KeyBuilder key) {
+    KeyParts.requireFor(keyColumns, key);
+  }
+
+  /** Safe for any thread. */
   void checkEventBytes(long bytes) {
     long limit = Math.min(Row.MAX_BYTES, context().plan().limitBytes / 4);
     if (bytes < 0 || bytes > limit) {
@@ -183,6 +195,7 @@ public final class PolledLookupJoin implements AutoCloseable {
 
   /** As the other {@code put}, with the key that {@code key} holds. */
   public void put(KeyBuilder key, DirectBuffer payload, int offset, int length) throws IOException {
+    checkKey(key);
     put(key.buffer(), 0, key.length(), payload, offset, length);
   }
 
@@ -346,6 +359,11 @@ public final class PolledLookupJoin implements AutoCloseable {
   /** Any thread may ask, and may get slightly old counts. */
   public LookupStats stats() {
     return new LookupStats(counters, context().account().peakBytes());
+  }
+
+  /** That of the rows which the sink is given. */
+  Schema schema() {
+    return output.schema();
   }
 
   Context context() {

@@ -29,12 +29,12 @@ final class TupleLayout {
   private TupleLayout() {}
 
   /** Sets {@code to} to a tuple of one event, without its ticket. */
-  static void begin(ByteSink to, Row event, DirectBuffer tag) {
+  static void begin(ByteSink to, Row event, DirectBuffer tag, int tagOffset, int tagLength) {
     to.clear();
     to.buffer().putInt(to.claim(Integer.BYTES), 0);
-    to.putVarint(tag.capacity());
-    if (tag.capacity() > 0) {
-      to.put(tag, 0, tag.capacity());
+    to.putVarint(tagLength);
+    if (tagLength > 0) {
+      to.put(tag, tagOffset, tagLength);
     }
     append(to, event);
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.MemoryBudget;
 import dev.weir.join.adaptive.Scenario.Event;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -20,7 +21,8 @@ class ExactlyOnceTest {
     "2, 60, false, 400", "2, 60, true, 400", "2, 1500, false, 6", "2, 1500, true, 12",
     "3, 30, false, 300", "3, 30, true, 300", "4, 16, false, 150", "4, 16, true, 150"
   })
-  void everyResultComesExactlyOnce(int inputs, int maxRows, boolean windowed, int cases) {
+  void everyResultComesExactlyOnce(int inputs, int maxRows, boolean windowed, int cases)
+      throws IOException {
     List<StreamJoinStats> all = new ArrayList<>();
     for (int seed = FIRST_SEED; seed < FIRST_SEED + cases * EFFORT; seed++) {
       Random random = new Random(seed * 0x9E3779B97F4A7C15L);
@@ -33,7 +35,8 @@ class ExactlyOnceTest {
         .anyMatch(stats -> stats.cleanupResults() > 0);
   }
 
-  private static StreamJoinStats check(Scenario scenario, Random random, String seed) {
+  private static StreamJoinStats check(Scenario scenario, Random random, String seed)
+      throws IOException {
     List<Event> events = scenario.events;
     int blockBytes = 32 << random.nextInt(6);
     long residentBytes =

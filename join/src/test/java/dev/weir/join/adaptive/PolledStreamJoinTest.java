@@ -14,6 +14,8 @@ import dev.weir.Row;
 import dev.weir.RowBuilder;
 import dev.weir.join.Equality;
 import dev.weir.join.Input;
+import dev.weir.join.ResultHandler;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,7 +44,7 @@ class PolledStreamJoinTest {
   }
 
   @Test
-  void bandDoesNotWrapAroundTheEndsOfInt() {
+  void bandDoesNotWrapAroundTheEndsOfInt() throws IOException {
     try (PolledStreamJoin join = small().on(Band.of("a.k", "b.k", 5)).polled(this::collect)) {
       join.put(0, row(Long.MAX_VALUE, 0));
       join.put(0, row(Long.MIN_VALUE, 0));
@@ -56,7 +58,7 @@ class PolledStreamJoinTest {
   }
 
   @Test
-  void refusedRowLeavesTheJoinRunning() {
+  void refusedRowLeavesTheJoinRunning() throws IOException {
     Band band = new Band(new Equality("a.k", "b.k", DECIMAL), new BigDecimal("0.5"));
     try (PolledStreamJoin join = small().on(band).polled(this::collect)) {
       join.put(0, row(" 1.0 ", 0));
@@ -91,7 +93,7 @@ class PolledStreamJoinTest {
   }
 
   @Test
-  void failedHandlerStopsTheJoin() {
+  void failedHandlerStopsTheJoin() throws IOException {
     try (PolledStreamJoin join = small().on(SAME_KEY).polled(rows -> rows[0].text("absent"))) {
       join.put(0, row(1, 0));
       assertThatIllegalArgumentException().isThrownBy(() -> join.put(1, row(1, 0)));
@@ -100,7 +102,20 @@ class PolledStreamJoinTest {
   }
 
   @Test
-  void timestampWindowDropsLateRowsAndDistantPairs() {
+  void handlersIoFailureComesAsItself() throws IOException {
+    IOException full = new IOException("full");
+    ResultHandler failing =
+        rows -> {
+          throw full;
+        };
+    try (PolledStreamJoin join = small().on(SAME_KEY).polled(failing)) {
+      join.put(0, row(1, 0));
+      assertThatThrownBy(() -> join.put(1, row(1, 0))).isSameAs(full);
+    }
+  }
+
+  @Test
+  void timestampWindowDropsLateRowsAndDistantPairs() throws IOException {
     StreamJoin.Builder builder = small().on(SAME_KEY).window(Duration.ofMinutes(1), "b.t", "a.t");
     try (PolledStreamJoin join = builder.polled(this::collect)) {
       join.put(0, row(1, "2026-03-04T12:00:00Z"));
@@ -114,7 +129,7 @@ class PolledStreamJoinTest {
   }
 
   @Test
-  void windowBoundsTheDiskOfInputsThatNeverStall() {
+  void windowBoundsTheDiskOfInputsThatNeverStall() throws IOException {
     long[] results = {0};
     StreamJoin.Builder builder = small().on(SAME_KEY).window(1000, "a.t", "b.t");
     try (PolledStreamJoin join = builder.polled(rows -> results[0]++)) {
@@ -132,7 +147,7 @@ class PolledStreamJoinTest {
   }
 
   @Test
-  void windowThatFitsInMemoryNeedsNoDisk() {
+  void windowThatFitsInMemoryNeedsNoDisk() throws IOException {
     StreamJoin.Builder builder = small().on(SAME_KEY).window(20, "a.t", "b.t");
     try (PolledStreamJoin join = builder.polled(this::collect)) {
       for (int time = 0; time < 5000; time++) {
@@ -145,7 +160,7 @@ class PolledStreamJoinTest {
   }
 
   @Test
-  void shortInputThatHasEndedIsJoinedWithNoDisk() {
+  void shortInputThatHasEndedIsJoinedWithNoDisk() throws IOException {
     try (PolledStreamJoin join = small().on(SAME_KEY).polled(this::collect)) {
       for (int key = 0; key < 100; key++) {
         join.put(0, row(key, 0));
@@ -161,7 +176,7 @@ class PolledStreamJoinTest {
 
   @ParameterizedTest(name = "hot keys from {0}")
   @ValueSource(ints = {-100, 500_000, 2_000_000})
-  void productiveRowsStayInMemoryInAnyRegion(int firstHotKey) {
+  void productiveRowsStayInMemoryInAnyRegion(int firstHotKey) throws IOException {
     Random random = new Random(1);
     try (PolledStreamJoin join = small().on(SAME_KEY).polled(rows -> {})) {
       for (int key = 0; key < 20; key++) {
@@ -178,11 +193,11 @@ class PolledStreamJoinTest {
 
   @ParameterizedTest(name = "band {0}")
   @ValueSource(ints = {0, 2})
-  void cleanupOfTenTimesTheRowsIsFarFromQuadratic(int band) {
+  void cleanupOfTenTimesTheRowsIsFarFromQuadratic(int band) throws IOException {
     assertThat(cleanupSteps(40_000, band)).isLessThan(20 * cleanupSteps(4000, band));
   }
 
-  private static long cleanupSteps(int rows, int band) {
+  private static long cleanupSteps(int rows, int band) throws IOException {
     Random random = new Random(1);
     StreamJoin.Builder builder =
         band == 0 ? small().on(SAME_KEY) : small().on(Band.of("a.k", "b.k", band));
@@ -202,7 +217,25 @@ class PolledStreamJoinTest {
   }
 
   @Test
-  void joinsThatShareABudgetBothFinish() {
+  void memoryBytesCapsThePartOfASharedBudget() throws IOException {
+    MemoryBudget budget = new MemoryBudget(8 << 20);
+    budget.reserve(1 << 20, "another operator");
+    try (PolledStreamJoin join =
+        small().on(SAME_KEY).memory(budget).memoryBytes(128 << 10).polled(this::collect)) {
+      for (int i = 0; i < 8000; i++) {
+        join.put(i / 4000, row(i % 4000, 0));
+      }
+      join.finish();
+      assertThat(join.stats().peakMemoryBytes())
+          .isBetween(64L << 10, 128L << 10)
+          .isEqualTo(budget.peakBytes() - (1 << 20));
+    }
+    assertThat(found).hasSize(4000);
+    assertThat(budget.usedBytes()).isEqualTo(1 << 20);
+  }
+
+  @Test
+  void joinsThatShareABudgetBothFinish() throws IOException {
     MemoryBudget budget = new MemoryBudget(128 << 10);
     try (PolledStreamJoin greedy = small().on(SAME_KEY).memory(budget).polled(this::collect);
         PolledStreamJoin modest = small().on(SAME_KEY).memory(budget).polled(this::collect)) {

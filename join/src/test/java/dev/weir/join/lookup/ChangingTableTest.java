@@ -38,7 +38,7 @@ class ChangingTableTest extends ChangingTableFixture {
       }
     }
     if (random.nextInt(3) == 0) {
-      writer.addColumn(new Column("makes a delta " + table.commit()));
+      writer.addColumn(new Column("makes a delta " + table.commitNumber()));
     }
     writer.commit();
   }

@@ -10,9 +10,11 @@ import dev.weir.IoMode;
 import dev.weir.KeyBuilder;
 import dev.weir.KeyColumn;
 import dev.weir.KeyType;
+import dev.weir.Row;
 import dev.weir.RowBuilder;
 import dev.weir.Schema;
 import dev.weir.TableException;
+import dev.weir.engine.Cursor;
 import dev.weir.engine.Table;
 import dev.weir.engine.TableLoader;
 import dev.weir.engine.TableWriter;
@@ -278,7 +280,13 @@ class FloorJoinTest {
           groupType == KeyType.TEXT
               ? Comparator.comparing(row -> "" + row.group)
               : Comparator.comparingInt(Version::group);
-      assertThat(table.get().toString())
+      List<Row> stored = new ArrayList<>();
+      try (Cursor cursor = table.cursor()) {
+        while (cursor.next()) {
+          stored.add(cursor.row().copy());
+        }
+      }
+      assertThat(stored.toString())
           .isEqualTo(
               rows.stream()
                   .sorted(byGroup.thenComparingInt(Version::low))

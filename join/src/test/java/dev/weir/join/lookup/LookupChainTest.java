@@ -5,15 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.BadKeyException;
+import dev.weir.Column;
 import dev.weir.IoMode;
 import dev.weir.KeyType;
 import dev.weir.Row;
 import dev.weir.RowBuilder;
 import dev.weir.engine.Table;
+import dev.weir.engine.TableWriter;
 import dev.weir.join.JoinFailedException;
 import dev.weir.join.JoinType;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -136,11 +140,17 @@ class LookupChainTest {
 
     List<String> output = new ArrayList<>();
     Map<String, List<String>> byEvent = new HashMap<>();
-    LookupChain[] running = new LookupChain[1];
     BitSet done = new BitSet();
     Map<Long, Integer> eventsBefore = new HashMap<>();
     LookupChain.Sink sink =
         new LookupChain.Sink() {
+          private String tag;
+
+          @Override
+          public void tag(DirectBuffer bytes) {
+            tag = bytes.getStringWithoutLengthAscii(0, bytes.capacity());
+          }
+
           @Override
           public void result(Row[] rows) {
             note(rows[0], Arrays.toString(rows));
@@ -153,9 +163,8 @@ class LookupChainTest {
           }
 
           private void note(Row event, String line) {
-            DirectBuffer tag = running[0].tag();
-            assertThat(tag.getStringWithoutLengthAscii(0, tag.capacity()))
-                .isEqualTo(tagOf(event.text(0)));
+            assertThat(tag).isEqualTo(tagOf(event.text(0)));
+            tag = null;
             output.add(line);
             byEvent.computeIfAbsent(event.text(0), id -> new ArrayList<>()).add(line);
           }
@@ -163,13 +172,13 @@ class LookupChainTest {
     List<String> all = new ArrayList<>();
     List<List<String>> expected = new ArrayList<>();
     try (LookupChain chain = builder.memoryBytes(budget).polled(sink)) {
-      running[0] = chain;
       for (int i = 0; i < 1500; i++) {
         List<String> event = List.of("" + i, keys() + (i % 200 == 0 ? " ".repeat(2000) : ""));
         expected.add(expected(event, steps));
         all.addAll(expected.get(i));
         Row row = new RowBuilder().add(event.get(0)).add(event.get(1)).row();
-        while (!chain.offer(row, new UnsafeBuffer(tagOf(event.get(0)).getBytes(US_ASCII)))) {
+        DirectBuffer tag = new UnsafeBuffer(("<" + tagOf(event.get(0)) + ">").getBytes(US_ASCII));
+        while (!chain.offer(row, tag, 1, tag.capacity() - 2)) {
           chain.poll(50);
           chain.await(1_000_000);
         }
@@ -226,6 +235,40 @@ class LookupChainTest {
         chain.put(new RowBuilder().add("1").add("" + random.nextInt(IDS)).row());
       }
       assertThat(chain.isIdle()).isFalse();
+    }
+  }
+
+  @Test
+  void columnThatAnEarlierStepsTableGainsIsReadByName() throws IOException {
+    master(0);
+    master(1);
+    List<String> found = new ArrayList<>();
+    try (LookupChain chain =
+            LookupChain.builder()
+                .then(LookupJoin.against(tables.get(0)), keysOfRow(0))
+                .then(LookupJoin.against(tables.get(1)).type(JoinType.LEFT), (rows, keys) -> {})
+                .polled(rows -> found.add(rows[1].text("gained")));
+        TableWriter writer = TableWriter.open(directory.resolve("t0"))) {
+      writer.addColumn(new Column("gained"));
+      writer.upsert("1000", "", "here");
+      writer.commit();
+      chain.put(new RowBuilder().add("0").add("1000").row());
+      chain.drain();
+    }
+    assertThat(found).containsExactly("here");
+  }
+
+  @Test
+  void interruptedWaitStopsTheChain() throws IOException {
+    master(0);
+    LookupJoin.Builder patient = LookupJoin.against(tables.get(0)).waitForRow(Duration.ofHours(1));
+    try (LookupChain chain = LookupChain.builder().then(patient, keysOfRow(0)).polled(rows -> {})) {
+      Row absent = new RowBuilder().add("0").add("1000").row();
+      chain.put(absent);
+      Thread.currentThread().interrupt();
+      assertThatThrownBy(chain::drain).isInstanceOf(InterruptedIOException.class);
+      assertThat(Thread.interrupted()).isTrue();
+      assertThatThrownBy(() -> chain.put(absent)).hasMessageContaining("the chain has failed");
     }
   }
 

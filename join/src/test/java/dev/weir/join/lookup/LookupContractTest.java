@@ -114,7 +114,7 @@ class LookupContractTest {
       }
       join.drain();
       assertThat(join.hasPassed(join.barrier())).isTrue();
-      assertThat(join.stats().events()).isEqualTo(stream.size());
+      assertThat(join.stats().read()).isEqualTo(stream.size());
       assertThat(join.stats().results())
           .isEqualTo(
               transcript.byEvent.values().stream().mapToLong(lines -> lines.size() - 1).sum());

@@ -189,7 +189,7 @@ class LookupFailureTest {
       CompletableFuture<Void> barrier = join.barrier();
       Thread.currentThread().interrupt();
       assertThatThrownBy(() -> putUntilItFails(join))
-          .hasCauseInstanceOf(InterruptedException.class);
+          .hasCauseInstanceOf(InterruptedIOException.class);
       assertThatThrownBy(join::close).hasCauseInstanceOf(InterruptedException.class);
       assertThat(Thread.interrupted()).isTrue();
       assertThat(barrier).isCompletedExceptionally();

@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weir.BadKeyException;
 import dev.weir.IoMode;
 import dev.weir.KeyBuilder;
+import dev.weir.KeyColumn;
+import dev.weir.KeyType;
 import dev.weir.MemoryBudget;
 import dev.weir.engine.Table;
 import dev.weir.engine.internal.write.Geometry;
 import dev.weir.join.JoinType;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -166,7 +169,7 @@ class ThreadedJoinTest {
   }
 
   @Test
-  void offerRefusesWhileTheHandlerIsBlockedAndNothingIsLost() throws IOException {
+  void offerAndAnInterruptedPutRefuseWhileTheHandlerIsBlockedAndNothingIsLost() throws IOException {
     Semaphore gate = new Semaphore(0);
     AtomicInteger results = new AtomicInteger();
     int taken = 0;
@@ -181,10 +184,35 @@ class ThreadedJoinTest {
       while (join.offer(taken)) {
         taken++;
       }
-      gate.release(taken);
+      Thread.currentThread().interrupt();
+      try {
+        while (true) {
+          join.put(taken);
+          taken++;
+        }
+      } catch (UncheckedIOException notTaken) {
+        assertThat(Thread.interrupted()).isTrue();
+      } finally {
+        gate.release(taken);
+      }
     }
     assertThat(results).hasValue(taken);
     assertThat(taken).isBetween(1, 600_000 / LookupJoin.DEFAULT_EVENT_BYTES);
+  }
+
+  @Test
+  void keyOfAnotherTableIsRefused() throws IOException {
+    KeyBuilder text = new KeyBuilder(List.of(new KeyColumn("k0", KeyType.TEXT))).add("10");
+    UnsafeBuffer payload = new UnsafeBuffer(new byte[0]);
+    LookupSink sink = (event, offset, length, row) -> {};
+    try (ByteLookupJoin threaded = builder(Strategy.AUTO).startBytes(sink);
+        PolledLookupJoin polled = builder(Strategy.AUTO).polled(sink)) {
+      assertThatThrownBy(() -> threaded.put(text, payload, 0, 0))
+          .isInstanceOf(BadKeyException.class);
+      assertThatThrownBy(() -> polled.put(text, payload, 0, 0)).isInstanceOf(BadKeyException.class);
+      assertThatThrownBy(() -> polled.offer(text, payload, 0, 0))
+          .isInstanceOf(BadKeyException.class);
+    }
   }
 
   @Test

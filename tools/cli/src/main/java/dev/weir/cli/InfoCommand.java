@@ -54,7 +54,7 @@ final class InfoCommand extends TableCommand {
         + line("rows", Units.count(info.rows()))
         + line("pages", Units.count(info.pages()))
         + line("bytes", Units.count(info.bytes()) + " (" + Units.size(info.bytes()) + ")")
-        + line("commit", Long.toString(info.commit()))
+        + line("commit", Long.toString(info.commitNumber()))
         + line("unmerged keys", Units.count(info.unmergedKeys()))
         + line("format version", Integer.toString(info.formatVersion()));
   }
@@ -76,7 +76,7 @@ final class InfoCommand extends TableCommand {
     report.put("segments", info.segments());
     report.put("bytes", info.bytes());
     report.put("decoded_bytes", info.decodedBytes());
-    report.put("commit", info.commit());
+    report.put("commit", info.commitNumber());
     report.put("unmerged_keys", info.unmergedKeys());
     report.put("format_version", info.formatVersion());
     return Json.of(report);

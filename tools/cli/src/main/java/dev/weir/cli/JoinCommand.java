@@ -194,7 +194,7 @@ final class JoinCommand extends Subcommand {
     }
     LookupStats joined = done.joined;
     long rejected = done.rejectedEvents;
-    long read = joined.events() + rejected;
+    long read = joined.read() + rejected;
     stats
         .put("read", read)
         .put("matched", joined.matched())

@@ -1,12 +1,11 @@
 package dev.weir.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.Row;
 import dev.weir.formats.BadRecordHandler;
 import dev.weir.formats.internal.RecordReader;
 import dev.weir.join.lookup.LookupChain;
 import java.io.IOException;
+import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +14,7 @@ final class LateRejects implements LookupChain.Sink {
   private final JoinOutput output;
   private final RecordReader stream;
   private final BadRecordHandler bad;
-  private @Nullable LookupChain chain;
+  private long line;
 
   LateRejects(JoinOutput output, RecordReader stream, BadRecordHandler bad) {
     this.output = output;
@@ -24,8 +23,12 @@ final class LateRejects implements LookupChain.Sink {
   }
 
   RunningJoin start(LookupChain.Builder steps) throws IOException {
-    chain = steps.polled(this);
-    return new RunningJoin.Chained(chain, new UnsafeBuffer(new byte[Long.BYTES]));
+    return new RunningJoin.Chained(steps.polled(this), new UnsafeBuffer(new byte[Long.BYTES]));
+  }
+
+  @Override
+  public void tag(DirectBuffer tag) {
+    line = tag.getLong(0);
   }
 
   @Override
@@ -40,7 +43,6 @@ final class LateRejects implements LookupChain.Sink {
 
   @Override
   public void rejected(Row event, IllegalArgumentException cause) throws IOException {
-    long line = requireNonNull(chain).tag().getLong(0);
     bad.handle(stream.badRecord(event, line, String.valueOf(cause.getMessage())));
   }
 }

@@ -71,7 +71,7 @@ sealed interface RunningJoin extends AutoCloseable {
         return chain.offer(batch.records.row(index));
       }
       tag.putLong(0, batch.records.line(index));
-      return chain.offer(batch.records.row(index), tag);
+      return chain.offer(batch.records.row(index), tag, 0, Long.BYTES);
     }
 
     @Override

@@ -81,7 +81,7 @@ class WriteTest {
         }
       }
       try (Table table = Table.open(copy)) {
-        assertThat(table.commit()).isLessThan(versions.size());
+        assertThat(table.commitNumber()).isLessThan(versions.size());
         for (int id = 0; id < 100; id++) {
           assertThat(table.get(id).get(0).text("_version"))
               .isEqualTo(versions.get(2900 + id).toString());

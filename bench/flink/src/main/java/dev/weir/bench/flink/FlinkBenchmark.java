@@ -2,9 +2,9 @@ package dev.weir.bench.flink;
 
 import dev.weir.bench.headline.Fork;
 import dev.weir.bench.headline.Measurement;
+import dev.weir.bench.workload.CommonOptions;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -21,7 +22,6 @@ import picocli.CommandLine.Spec;
 /** Runs each contender in a JVM of its own, and compares it with the best peer of its case. */
 @Command(
     name = "weir-bench flink",
-    mixinStandardHelpOptions = true,
     showDefaultValues = true,
     description = "Measures Flink jobs that join with Weir, and with a RocksDB lookup per event.")
 public final class FlinkBenchmark implements Callable<Integer> {
@@ -32,8 +32,7 @@ public final class FlinkBenchmark implements Callable<Integer> {
   @Parameters(paramLabel = "CONTENDER", description = "${COMPLETION-CANDIDATES}")
   List<Contender> contenders = List.of(Contender.values());
 
-  @Option(names = "--dir", description = "Where data sets are built, once.")
-  Path directory = Path.of(System.getProperty("weir.root", "."), "bench/target/data");
+  @Mixin CommonOptions common = new CommonOptions();
 
   @Option(names = "--rows", description = "The table's rows.")
   long rows = 4_000_000;

@@ -120,7 +120,7 @@ final class Trial {
   }
 
   private Settings settings(String kind, String... tuning) {
-    List<String> args = new ArrayList<>(List.of(kind, "--dir=" + options.directory));
+    List<String> args = new ArrayList<>(List.of(kind, "--dir=" + options.common.directory));
     args.addAll(List.of("--rows=" + options.rows, "--memory-mib=" + options.memoryMib));
     args.addAll(List.of(tuning));
     return Settings.parse(args.toArray(String[]::new));
@@ -135,7 +135,8 @@ final class Trial {
     flink.setString("pipeline.object-reuse", "true");
     flink.setString("restart-strategy.type", "none");
     flink.setString(
-        "execution.checkpointing.dir", options.directory.resolve("state").toUri().toString());
+        "execution.checkpointing.dir",
+        options.common.directory.resolve("state").toUri().toString());
     if (contender == Contender.ROCKSDB_TASKS) {
       // Small buffers, or most tasks would stand idle while the source waits for one.
       flink.setString("taskmanager.memory.segment-size", "4 kb");

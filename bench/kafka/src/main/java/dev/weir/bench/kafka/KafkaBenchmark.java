@@ -1,6 +1,7 @@
 package dev.weir.bench.kafka;
 
 import dev.weir.bench.workload.Cache;
+import dev.weir.bench.workload.CommonOptions;
 import dev.weir.bench.workload.Content;
 import dev.weir.bench.workload.Dataset;
 import dev.weir.cli.Weir;
@@ -17,6 +18,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Topic to topic: {@code weir join} beside Kafka Streams' KStream-KTable join. */
@@ -62,14 +64,7 @@ public final class KafkaBenchmark implements Callable<Integer> {
   @Option(names = "--weir-jvm", description = "One more option for Weir's JVM, such as a profiler.")
   List<String> weirOptions = new ArrayList<>();
 
-  @Option(names = "--dir", description = "Where the tables and topics are built, once.")
-  Path directory = Path.of(System.getProperty("weir.root", "."), "bench/target/data");
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin CommonOptions common = new CommonOptions();
 
   enum Case {
     DISK,
@@ -89,7 +84,7 @@ public final class KafkaBenchmark implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Dataset dataset = new Dataset(directory.toAbsolutePath(), rows, Content.RANDOM);
+    Dataset dataset = new Dataset(common.directory.toAbsolutePath(), rows, Content.RANDOM);
     Topics topics = new Topics(dataset, events);
     Path table = topics.table();
     Path data = Cache.get(dataset.path(events + "-events.kafka"), path -> prepare(path, topics));

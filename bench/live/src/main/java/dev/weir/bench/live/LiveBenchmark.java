@@ -1,6 +1,7 @@
 package dev.weir.bench.live;
 
 import dev.weir.bench.kafka.LocalBroker;
+import dev.weir.bench.workload.CommonOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Runs the experiments at each size, on a Kafka broker of its own. */
@@ -30,14 +32,7 @@ public final class LiveBenchmark implements Callable<Integer> {
   @Option(names = "--opensearch", description = "The URL of a scratch node, to measure it.")
   String opensearch = "";
 
-  @Option(names = "--dir", description = "Where the log and the tables go.")
-  Path directory = Path.of(System.getProperty("weir.root", "."), "bench/target/data");
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  @Mixin CommonOptions common = new CommonOptions();
 
   private LiveBenchmark() {}
 
@@ -52,7 +47,7 @@ public final class LiveBenchmark implements Callable<Integer> {
       return 2;
     }
     Site.warmLauncher();
-    Path scratch = Files.createTempDirectory(Files.createDirectories(directory), "live-");
+    Path scratch = Files.createTempDirectory(Files.createDirectories(common.directory), "live-");
     try (LocalBroker broker = new LocalBroker(scratch)) {
       for (int records : sizes) {
         Path place = Files.createTempDirectory(scratch, "tasks-");

@@ -1,5 +1,6 @@
 package dev.weir.bench.live;
 
+import dev.weir.bench.workload.CommonOptions;
 import dev.weir.live.LiveServer;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -14,7 +15,7 @@ import org.agrona.IoUtil;
 
 /** A server's directory: its query file, its table and its state. */
 final class Site {
-  private static final String WEIR = System.getProperty("weir.root", ".") + "/bin/weir";
+  private static final String WEIR = CommonOptions.ROOT.resolve("bin/weir").toString();
 
   private static final String QUERIES =
       """

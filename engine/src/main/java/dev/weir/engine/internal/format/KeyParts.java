@@ -1,5 +1,6 @@
 package dev.weir.engine.internal.format;
 
+import dev.weir.BadKeyException;
 import dev.weir.KeyBuilder;
 import dev.weir.KeyColumn;
 import dev.weir.KeyType;
@@ -19,6 +20,26 @@ public final class KeyParts {
   private static final int NANOS_SCALE = 9;
 
   private KeyParts() {}
+
+  /** Refuses a key that was encoded otherwise than these columns are: it would match wrongly. */
+  @SuppressWarnings("ReferenceEquality") // Most builders hold the table's own list.
+  public static void requireFor(List<KeyColumn> columns, KeyBuilder key) {
+    if (key.columns() != columns) {
+      for (int part = 0; part < key.parts(); part++) {
+        if (part == columns.size() || !encodeAlike(columns.get(part), key.columns().get(part))) {
+          throw new BadKeyException(
+              "the key was built for %s, but the table's is %s; take its newKey()"
+                  .formatted(key.columns(), columns));
+        }
+      }
+    }
+  }
+
+  private static boolean encodeAlike(KeyColumn one, KeyColumn other) {
+    return one.type() == other.type()
+        && (one.type() != KeyType.TEXT
+            || (one.ignoreCase() == other.ignoreCase() && one.trim() == other.trim()));
+  }
 
   /**
    * How far one part is above another of its type, which is not text: in days or seconds for times.

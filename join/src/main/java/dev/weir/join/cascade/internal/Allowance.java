@@ -7,16 +7,14 @@ import dev.weir.MemoryBudget;
  * ends, so that the next join cannot take what this one needs for its spilled partitions.
  */
 public final class Allowance implements AutoCloseable {
-  private final MemoryBudget whole;
   private final MemoryBudget lane;
   private final long limitBytes;
   private final int stepBytes;
   private long heldBytes;
   private long usedBytes;
 
-  /** Draws up to {@code limitBytes}, from both budgets alike and {@code stepBytes} at a time. */
-  public Allowance(MemoryBudget whole, MemoryBudget lane, long limitBytes, int stepBytes) {
-    this.whole = whole;
+  /** Draws up to {@code limitBytes}, {@code stepBytes} at a time. */
+  public Allowance(MemoryBudget lane, long limitBytes, int stepBytes) {
     this.lane = lane;
     this.limitBytes = limitBytes;
     this.stepBytes = stepBytes;
@@ -37,21 +35,11 @@ public final class Allowance implements AutoCloseable {
 
   /** What could be taken now. */
   long freeBytes() {
-    return heldBytes
-        - usedBytes
-        + Math.min(limitBytes - heldBytes, Math.min(free(lane), free(whole)));
-  }
-
-  private static long free(MemoryBudget budget) {
-    return budget.limitBytes() - budget.usedBytes();
+    return heldBytes - usedBytes + Math.min(limitBytes - heldBytes, lane.freeBytes());
   }
 
   private boolean tryGrow(long bytes) {
     if (bytes > limitBytes - heldBytes || !lane.tryReserve(bytes)) {
-      return false;
-    }
-    if (!whole.tryReserve(bytes)) {
-      lane.release(bytes);
       return false;
     }
     heldBytes += bytes;
@@ -61,7 +49,6 @@ public final class Allowance implements AutoCloseable {
   @Override
   public void close() {
     lane.release(heldBytes);
-    whole.release(heldBytes);
     heldBytes = 0;
   }
 }

@@ -5,8 +5,9 @@ import dev.weir.KeyBuilder;
 import dev.weir.KeyColumn;
 import dev.weir.KeyType;
 import dev.weir.Row;
-import dev.weir.engine.Cursor;
-import dev.weir.internal.RowLayout;
+import dev.weir.Schema;
+import dev.weir.engine.internal.read.MergedScan;
+import dev.weir.engine.internal.read.Snapshot;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,19 +19,23 @@ import org.jspecify.annotations.Nullable;
  * Looks for a key under any of its {@link Variants}, using the table's order as a trie: a spelling
  * is given up at the first prefix that no key has.
  */
-final class KeySearch {
+final class KeySearch implements AutoCloseable {
   /** The search recurses for each character, and long text has too many spellings anyway. */
   private static final int MAX_KEY_CHARS = 256;
 
-  private final Cursor cursor;
+  /** No cursor, which would refuse {@link #exact}. */
+  private final MergedScan scan = MergedScan.ofRows();
+
+  private final Schema schema;
   private final List<KeyColumn> columns;
   private final KeyBuilder exact;
   private final Set<List<String>> absentPrefixes = new HashSet<>();
   private int seeksLeft;
 
-  KeySearch(Cursor cursor, List<KeyColumn> columns, int maxSeeks) {
-    this.cursor = cursor;
-    this.columns = columns;
+  KeySearch(Snapshot snapshot, int maxSeeks) {
+    scan.use(snapshot.layers());
+    schema = snapshot.schema();
+    columns = schema.key();
     exact = new KeyBuilder(columns.stream().map(c -> new KeyColumn(c.name(), c.type())).toList());
     seeksLeft = maxSeeks;
   }
@@ -55,17 +60,15 @@ final class KeySearch {
           text ? Variants.of(part, remedy) : List.of(new Variants.Slot(List.of(value), false)));
     }
     try {
-      return new Walk(stored, parts).from(List.of(), 0, "") ? spellingAtCursor(key.size()) : null;
+      return new Walk(stored, parts).from(List.of(), 0, "") ? spellingFound(key.size()) : null;
     } catch (BadKeyException localSpellingOfADateOrNumber) {
       return null;
     }
   }
 
-  private List<String> spellingAtCursor(int parts) {
-    return columns.stream()
-        .limit(parts)
-        .map(c -> String.valueOf(cursor.row().text(c.name())))
-        .toList();
+  private List<String> spellingFound(int parts) {
+    Row row = new Row(schema).wrap(scan.buffer(), scan.entry(), scan.entryLength());
+    return columns.stream().limit(parts).map(c -> String.valueOf(row.text(c.name()))).toList();
   }
 
   /** Whether a key has these values, the last of which need only begin its text. */
@@ -75,23 +78,34 @@ final class KeySearch {
     } else if (isSpent() || absentPrefixes.contains(values)) {
       return false;
     }
-    if (cursor.range(encode(values), null).next()) {
-      Row row = cursor.row();
-      int withoutTerminator = exact.length() - 1;
-      if (RowLayout.keyStartsWith(
-          row.buffer(), row.offset(), exact.buffer(), 0, withoutTerminator)) {
-        return true;
-      }
+    encode(values);
+    int withoutTerminator = exact.length() - 1;
+    if (!exact.isNull() && beginsAKey(withoutTerminator)) {
+      return true;
     }
     absentPrefixes.add(values);
     return false;
   }
 
-  private KeyBuilder encode(List<String> values) {
+  private boolean hasKey(List<String> values) throws IOException {
+    encode(values);
+    return !exact.isNull() && beginsAKey(exact.length());
+  }
+
+  private boolean beginsAKey(int bytes) throws IOException {
+    scan.seekPrefix(exact.buffer(), 0, bytes);
+    return scan.next();
+  }
+
+  private void encode(List<String> values) {
     seeksLeft--;
     exact.reset();
     values.forEach(exact::add);
-    return exact;
+  }
+
+  @Override
+  public void close() {
+    scan.close();
   }
 
   private static List<String> with(List<String> values, String next) {
@@ -100,7 +114,7 @@ final class KeySearch {
     return longer;
   }
 
-  /** A depth-first walk over one key's spellings. It ends with the cursor on the row it found. */
+  /** A depth-first walk over one key's spellings. It ends with the scan on the row it found. */
   private final class Walk {
     private final List<String> missed;
     private final List<List<Variants.Slot>> parts;
@@ -113,7 +127,7 @@ final class KeySearch {
     /** Goes on from the finished parts, and the {@code text} of the next one's earlier slots. */
     boolean from(List<String> finished, int slot, String text) throws IOException {
       if (finished.size() == parts.size()) {
-        return !finished.equals(missed) && !isSpent() && cursor.seek(encode(finished)).next();
+        return !finished.equals(missed) && !isSpent() && hasKey(finished);
       }
       List<Variants.Slot> slots = parts.get(finished.size());
       if (slot == slots.size()) {

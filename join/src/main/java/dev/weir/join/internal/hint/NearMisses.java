@@ -2,8 +2,9 @@ package dev.weir.join.internal.hint;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.engine.Cursor;
 import dev.weir.engine.Table;
+import dev.weir.engine.internal.read.Snapshot;
+import dev.weir.engine.internal.read.SnapshotSource;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -64,8 +65,8 @@ public final class NearMisses {
     Map<Remedy, List<List<String>>> cured = new EnumMap<>(Remedy.class);
     Map<Remedy, List<String>> examples = new EnumMap<>(Remedy.class);
     int tested = 0;
-    try (Cursor cursor = table.cursor()) {
-      KeySearch search = new KeySearch(cursor, table.schema().key(), MAX_SEEKS);
+    try (Snapshot snapshot = SnapshotSource.Access.retain(table);
+        KeySearch search = new KeySearch(snapshot, MAX_SEEKS)) {
       for (; tested < sample.size() && !search.isSpent(); tested++) {
         List<String> key = sample.get(tested);
         for (Remedy remedy : Remedy.values()) {

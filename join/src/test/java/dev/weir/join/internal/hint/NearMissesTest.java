@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.KeyColumn;
 import dev.weir.KeyType;
 import dev.weir.Schema;
-import dev.weir.engine.Cursor;
 import dev.weir.engine.Table;
 import dev.weir.engine.TableLoader;
+import dev.weir.engine.internal.read.Snapshot;
+import dev.weir.engine.internal.read.SnapshotSource;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -139,8 +140,8 @@ class NearMissesTest {
             .mapToObj(
                 i -> List.of(Integer.toBinaryString(i).replace('0', 'a').replace('1', 'A') + "x"));
     try (Table table = table(rows, text("k"));
-        Cursor cursor = table.cursor()) {
-      KeySearch search = new KeySearch(cursor, table.schema().key(), 100);
+        Snapshot snapshot = SnapshotSource.Access.retain(table);
+        KeySearch search = new KeySearch(snapshot, 100)) {
       assertThat(search.find(List.of("a".repeat(13) + "y"), Remedy.IGNORE_CASE)).isNull();
       assertThat(search.isSpent()).isTrue();
     }

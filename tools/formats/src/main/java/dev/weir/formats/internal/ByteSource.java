@@ -37,11 +37,13 @@ final class ByteSource implements Source {
       boolean compressed = Compression.undo(input);
       Format named = Formats.ofFileName(name).orElse(null);
       if (options.format == Format.PARQUET || (options.format == null && isParquet(input, named))) {
+        options.checkFit(name, "Parquet", false);
         return ParquetReader.open(input, size < 0 || compressed ? null : file, options);
       }
       refuseOtherBinaries(input);
       TextStream text = TextStream.install(input, options);
       if (options.format == null ? isJson(input, named) : options.format == Format.JSONL) {
+        options.checkFit(name, "JSON", true);
         return new JsonReader(input, meter, text, options);
       }
       return new CsvReader(input, meter, text, options);

@@ -27,9 +27,6 @@ final class JdbcReader implements RecordReader {
   private static final int MAX_FETCH_ROWS = 8192;
   private static final int FETCH_BYTES = 1 << 20;
 
-  /** It warns on stderr of a bad URL, password and all. Held here, or its level is forgotten. */
-  private static final Logger POSTGRESQL_LOG = Logger.getLogger("org.postgresql");
-
   private final JdbcUrl url;
   private final Connection connection;
   private final ResultSet results;
@@ -75,8 +72,8 @@ final class JdbcReader implements RecordReader {
   }
 
   static RecordReader open(JdbcUrl url, String query, ReadOptions options) throws IOException {
-    POSTGRESQL_LOG.setLevel(Level.OFF);
     try {
+      checkQuietly(url);
       Connection connection = DriverManager.getConnection(url.forDriver, url.properties);
       try {
         return new JdbcReader(url, connection, query, options);
@@ -86,6 +83,18 @@ final class JdbcReader implements RecordReader {
       }
     } catch (SQLException | IllegalArgumentException e) {
       throw failure(url, e);
+    }
+  }
+
+  /** PostgreSQL's driver logs a URL that it cannot parse, password and all. */
+  private static synchronized void checkQuietly(JdbcUrl url) throws SQLException {
+    Logger log = Logger.getLogger("org.postgresql");
+    Level level = log.getLevel();
+    log.setLevel(Level.OFF);
+    try {
+      DriverManager.getDriver(url.forDriver);
+    } finally {
+      log.setLevel(level);
     }
   }
 

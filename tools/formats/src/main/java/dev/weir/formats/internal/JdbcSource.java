@@ -19,6 +19,10 @@ final class JdbcSource implements Source {
 
   @Override
   public RecordReader open(ReadOptions options) throws IOException {
+    options.checkFit(name(), "a database", false);
+    if (options.format != null) {
+      throw new IllegalArgumentException(name() + " is a database, which has no format to set");
+    }
     return JdbcReader.open(url, query, options);
   }
 }

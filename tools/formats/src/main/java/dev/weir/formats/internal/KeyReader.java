@@ -7,6 +7,7 @@ import dev.weir.KeyColumn;
 import dev.weir.KeyType;
 import dev.weir.Row;
 import dev.weir.RowBuilder;
+import dev.weir.Schema;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -149,6 +150,14 @@ public final class KeyReader {
     List<Column> columns = new ArrayList<>(pathColumns);
     columns.addAll(sourceColumns);
     return List.copyOf(columns);
+  }
+
+  /** How many of a table's first columns are those that {@link #storedColumns} adds. */
+  public static int pathColumnsOf(Schema schema) {
+    return (int)
+        schema.columns().stream()
+            .takeWhile(column -> SqlType.JSON_PATH.equals(column.sqlType()))
+            .count();
   }
 
   /** A row with the {@link #storedColumns}, valid until the next call. Without paths, itself. */

@@ -27,6 +27,17 @@ public final class ReadOptions {
     return new ReadOptions();
   }
 
+  /** Refuses the options that a source of another {@code kind} than delimited text would ignore. */
+  void checkFit(String source, String kind, boolean isText) {
+    if (delimiter != null || !header || !quotes) {
+      throw new IllegalArgumentException(
+          source + " is " + kind + ", which has no delimiter, header or quotes to set");
+    } else if (!isText && (encoding != null || skipLines != null)) {
+      throw new IllegalArgumentException(
+          source + " is " + kind + ", which has no encoding or lines to set");
+    }
+  }
+
   public ReadOptions withFormat(@Nullable Format format) {
     ReadOptions copy = copy();
     copy.format = format;

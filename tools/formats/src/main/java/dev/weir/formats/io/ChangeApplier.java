@@ -18,6 +18,7 @@ public final class ChangeApplier implements Closeable {
   private final RecordReader reader;
   private final RecordApplier applier;
   private final RecordBatch batch = new RecordBatch();
+  private boolean usable = true;
 
   private ChangeApplier(RecordReader reader, RecordApplier applier) {
     this.reader = reader;
@@ -31,13 +32,18 @@ public final class ChangeApplier implements Closeable {
 
   /**
    * Waits for a change, and applies it with those that have come with it. A bad record changes no
-   * row, and goes to the source's handler.
+   * row, and goes to the source's handler. After an exception the applier can only be closed.
    *
    * @return false at the end of the source
    */
   public boolean applyNext() throws IOException {
+    if (!usable) {
+      throw new IllegalStateException("this applier has failed or is closed");
+    }
+    usable = false;
     boolean more = reader.read(batch);
     applier.apply(batch);
+    usable = true;
     return more;
   }
 
@@ -48,6 +54,11 @@ public final class ChangeApplier implements Closeable {
   /** Whether or not their keys had rows. */
   public long deletes() {
     return applier.stats().deletes();
+  }
+
+  /** The Debezium events that deleted every row. */
+  public long truncates() {
+    return applier.stats().truncates();
   }
 
   /** The changes that were skipped for their sequence. */
@@ -63,6 +74,7 @@ public final class ChangeApplier implements Closeable {
   /** Closes the source. The writer stays open. */
   @Override
   public void close() throws IOException {
+    usable = false;
     reader.close();
   }
 

@@ -23,6 +23,7 @@ public final class RowReader implements Closeable {
   private final RecordReader reader;
   private final RecordBatch batch = new RecordBatch();
   private int index = -1;
+  private boolean usable = true;
 
   private RowReader(RecordReader reader) {
     this.reader = reader;
@@ -33,7 +34,7 @@ public final class RowReader implements Closeable {
     return new Builder(Source.file(file));
   }
 
-  /** The same for a stream, which messages call {@code name}. Its reader closes it. */
+  /** The same for a stream, which its reader closes. Its name is taken as a file's would be. */
   public static Builder stream(String name, InputStream stream) {
     return new Builder(Source.stream(name, stream));
   }
@@ -52,33 +53,46 @@ public final class RowReader implements Closeable {
   }
 
   /**
-   * Moves to the next row, and waits for it if need be.
+   * Moves to the next row, and waits for it if need be. After an exception it can only be closed.
    *
    * @return false at the end
    * @throws BadRecordException for a bad record, unless {@link Builder#onBadRecord} takes it
    */
   public boolean next() throws IOException {
-    if (++index < batch.size()) {
+    if (!usable) {
+      throw new IllegalStateException("this reader has failed or is closed");
+    } else if (++index < batch.size()) {
       return true;
     }
     index = 0;
-    return reader.read(batch);
+    usable = false;
+    boolean more = reader.read(batch);
+    usable = true;
+    return more;
   }
 
   /**
    * The current row, valid until {@link #next}. Its values are read by their columns' positions.
    */
   public Row row() {
-    return batch.row(index);
+    return batch.row(current());
   }
 
   /** The line on which the current row began, from 1; in a source without lines, its number. */
   public long line() {
-    return batch.line(index);
+    return batch.line(current());
+  }
+
+  private int current() {
+    if (!usable || index < 0 || index >= batch.size()) {
+      throw new IllegalStateException("the reader is not on a row");
+    }
+    return index;
   }
 
   @Override
   public void close() throws IOException {
+    usable = false;
     reader.close();
   }
 

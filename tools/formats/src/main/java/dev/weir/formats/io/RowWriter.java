@@ -16,11 +16,15 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Writes rows as records. For one thread at a time. */
+/**
+ * Writes rows as records. For one thread at a time. After its commit, or a failed write, it can
+ * only be closed.
+ */
 public final class RowWriter implements Closeable, Flushable {
   private final RecordWriter writer;
   private final @Nullable OutputFile file;
   private List<Column> columns;
+  private boolean usable = true;
 
   private RowWriter(RecordWriter writer, @Nullable OutputFile file, List<Column> columns) {
     this.writer = writer;
@@ -39,6 +43,7 @@ public final class RowWriter implements Closeable, Flushable {
    * @throws IllegalArgumentException if it has a value beyond the columns, which would be lost
    */
   public void write(Row row) throws IOException {
+    checkUsable();
     for (int i = columns.size(); i < row.size(); i++) {
       if (row.kind(i) != ValueKind.ABSENT) {
         throw new IllegalArgumentException(
@@ -46,7 +51,9 @@ public final class RowWriter implements Closeable, Flushable {
                 .formatted(i + 1, columns.size()));
       }
     }
+    usable = false;
     writer.write(row);
+    usable = true;
   }
 
   /**
@@ -57,32 +64,50 @@ public final class RowWriter implements Closeable, Flushable {
    * @throws IllegalStateException if there are new ones, without {@link Builder#growingColumns}
    */
   public void setColumns(List<Column> wider) throws IOException {
+    checkUsable();
     if (wider.equals(columns)) {
       return;
     } else if (wider.size() < columns.size() || !wider.subList(0, columns.size()).equals(columns)) {
       throw new IllegalArgumentException("columns can only be appended");
     }
-    writer.setColumns(OutputColumn.allOf(wider));
+    try {
+      writer.setColumns(OutputColumn.allOf(wider));
+    } catch (IOException e) {
+      usable = false;
+      throw e;
+    }
     columns = List.copyOf(wider);
   }
 
   /** Passes on the records so far, if the format allows that before the end. */
   @Override
   public void flush() throws IOException {
+    checkUsable();
+    usable = false;
     writer.flush();
+    usable = true;
   }
 
   /** Completes the output, and puts a file in its place. */
   public void commit() throws IOException {
+    checkUsable();
+    usable = false;
     writer.finish();
     if (file != null) {
       file.commit();
     }
   }
 
+  private void checkUsable() {
+    if (!usable) {
+      throw new IllegalStateException("this writer has been committed, has failed or is closed");
+    }
+  }
+
   /** Without a {@link #commit}, a file stays as it was, and a stream is left incomplete. */
   @Override
   public void close() throws IOException {
+    usable = false;
     try (file) {
       writer.close();
     }

@@ -19,10 +19,12 @@ import dev.weir.formats.Format;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.logging.Logger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -123,7 +125,67 @@ class PublicApiTest {
   }
 
   @Test
-  void changesReachTheTableAndTheRestIsCountedOrReported() throws IOException {
+  void writerTakesNothingAfterItsCommitOrAFailedWrite() throws IOException {
+    RowWriter.Builder csv = RowWriter.of(Format.CSV, ONE_COLUMN);
+    try (RowWriter writer = csv.open(new ByteArrayOutputStream())) {
+      writer.commit();
+      assertThatThrownBy(() -> writer.write(new RowBuilder().add(1).row()))
+          .isInstanceOf(IllegalStateException.class);
+    }
+    OutputStream broken = OutputStream.nullOutputStream();
+    try (RowWriter writer = csv.open(broken)) {
+      writer.write(new RowBuilder().add(1).row());
+      broken.close();
+      assertThatThrownBy(writer::flush).isInstanceOf(IOException.class);
+      assertThatThrownBy(writer::commit).isInstanceOf(IllegalStateException.class);
+    }
+  }
+
+  @Test
+  void readerGivesNothingAfterAFailure() throws IOException {
+    try (RowReader reader = source("a,b\n1,2\n3,4,5\n6,7\n").expectedColumns("a").open()) {
+      assertThatThrownBy(reader::row).isInstanceOf(IllegalStateException.class);
+      assertThat(reader.next()).isTrue();
+      assertThatThrownBy(reader::next).isInstanceOf(BadRecordException.class);
+      assertThatThrownBy(reader::next).isInstanceOf(IllegalStateException.class);
+    }
+  }
+
+  @Test
+  void queryLeavesTheHostsLoggingAsItWas() throws IOException {
+    Logger log = Logger.getLogger("org.postgresql");
+    assertThatThrownBy(() -> RowReader.jdbc("jdbc:postgresql://127.0.0.1:x/db", "select 1").open())
+        .isInstanceOf(IOException.class);
+    assertThat(log.getLevel()).isNull();
+  }
+
+  @Test
+  void applierDoesNotGoOnPastTheChangesThatAFailureLeftOut() throws IOException {
+    try (TableWriter writer = TableWriter.open(load());
+        ChangeApplier changes = ChangeApplier.to(writer).open(source("id,v\nx,1\n3,1\n"))) {
+      assertThatThrownBy(changes::applyNext).isInstanceOf(BadRecordException.class);
+      assertThatThrownBy(changes::applyNext).isInstanceOf(IllegalStateException.class);
+    }
+  }
+
+  @Test
+  void newFieldGetsItsOwnColumnWhenAnotherWasAddedMeanwhile() throws IOException {
+    Path path = load();
+    String json = numbered("{\"id\":%d}\n") + "{\"id\":1,\"late\":\"mine\"}\n";
+    try (TableWriter writer = TableWriter.open(path);
+        ChangeApplier changes = ChangeApplier.to(writer).open(source(json))) {
+      writer.addColumn(new Column("other"));
+      while (changes.applyNext()) {
+        writer.commit();
+      }
+    }
+    try (Table table = Table.open(path)) {
+      assertThat(table.get(1).get(0).text("late")).isEqualTo("mine");
+      assertThat(table.get(1).get(0).text("other")).isNull();
+    }
+  }
+
+  private Path load() throws IOException {
     Path path = directory.resolve("t");
     Schema schema = Schema.of(List.of("id", "v"), new KeyColumn("id", KeyType.INT));
     try (TableLoader loader = TableLoader.into(path, schema).start()) {
@@ -131,6 +193,12 @@ class PublicApiTest {
       loader.add("2", "5");
       loader.commit();
     }
+    return path;
+  }
+
+  @Test
+  void changesReachTheTableAndTheRestIsCountedOrReported() throws IOException {
+    Path path = load();
     List<String> notices = new ArrayList<>();
     RowReader.Builder source =
         source("op,id,v,new\nu,1,4,stale\nd,2,6,\nu,3,1,x\nu,4,1,y\nu,,1,\nu,four,1,\n")

@@ -27,9 +27,6 @@ import org.jspecify.annotations.Nullable;
  * inside a JSON value.
  */
 final class Target {
-  /** How {@link KeyReader#storedColumns} marks those. */
-  private static final String PATH_TYPE = "JSON PATH";
-
   final ChangeStats stats = new ChangeStats();
   final Consumer<String> notices;
 
@@ -54,11 +51,7 @@ final class Target {
     this.writer = writer;
     this.notices = notices;
     Schema schema = writer.schema();
-    pathColumns =
-        (int)
-            schema.columns().stream()
-                .takeWhile(column -> PATH_TYPE.equals(column.sqlType()))
-                .count();
+    pathColumns = KeyReader.pathColumnsOf(schema);
     columns = new ArrayList<>(schema.columns().subList(pathColumns, schema.columns().size()));
     keys = KeyReader.of(List.copyOf(columns), "the table", schema.key(), spellings);
     List<Column> parts = schema.key().stream().map(part -> new Column(part.name())).toList();
@@ -85,6 +78,9 @@ final class Target {
     if (known != null) {
       return known;
     }
+    // The writer may have been given columns from elsewhere.
+    List<Column> stored = writer.schema().columns();
+    columns.addAll(stored.subList(pathColumns + columns.size(), stored.size()));
     int position = ColumnNames.find(columns, name);
     if (position < 0) {
       return -1;
@@ -102,7 +98,6 @@ final class Target {
   int findOrAdd(Column column, Predicate<String> inSource) {
     if (find(column.name(), inSource) < 0) {
       writer.addColumn(column);
-      columns.add(column);
       notices.accept("adding the column '" + column.name() + "', which is null in older rows");
     }
     return find(column.name(), inSource);

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,7 @@ final class JoinLoop implements LookupChain.Sink, Partitions.Work, AutoCloseable
   private final AtomicLong messages = new AtomicLong();
   private final AtomicLong rejected = new AtomicLong();
   private final AtomicLong tombstones = new AtomicLong();
+  private DirectBuffer leaving = new UnsafeBuffer(new byte[0]);
   private int columns;
   private short lastEpoch;
   private long flushedAt = System.nanoTime();
@@ -124,7 +126,7 @@ final class JoinLoop implements LookupChain.Sink, Partitions.Work, AutoCloseable
         sink.columns(parts.json.header());
       }
       try {
-        return chain.offer(parsed.row(0), tag);
+        return chain.offer(parsed.row(0), tag, 0, tag.capacity());
       } catch (IllegalArgumentException badKeyOrTooLong) {
         problem = String.valueOf(badKeyOrTooLong.getMessage());
       }
@@ -145,6 +147,11 @@ final class JoinLoop implements LookupChain.Sink, Partitions.Work, AutoCloseable
   }
 
   @Override
+  public void tag(DirectBuffer tag) {
+    leaving = tag;
+  }
+
+  @Override
   public void result(@Nullable Row[] rows) throws IOException {
     if (isWanted()) {
       sink.result(rows);
@@ -160,18 +167,17 @@ final class JoinLoop implements LookupChain.Sink, Partitions.Work, AutoCloseable
 
   @Override
   public void rejected(Row event, IllegalArgumentException cause) throws IOException {
-    DirectBuffer tag = chain.tag();
-    if (epochs.isLive(Envelope.epoch(tag))) {
+    if (epochs.isLive(Envelope.epoch(leaving))) {
       String reason = String.valueOf(cause.getMessage());
       String text = parts.json.header().badRecord(event, 0, reason).text();
-      String source = Problems.part(parts.topic, Envelope.partition(tag));
-      reject(tag, new BadRecord(source, Envelope.offset(tag), reason, text));
+      String source = Problems.part(parts.topic, Envelope.partition(leaving));
+      reject(leaving, new BadRecord(source, Envelope.offset(leaving), reason, text));
     }
   }
 
   /** Whether the event that the chain shows should give output; if so, prepares for that. */
   private boolean isWanted() {
-    short epoch = Envelope.epoch(chain.tag());
+    short epoch = Envelope.epoch(leaving);
     if (!epochs.isLive(epoch)) {
       return false;
     } else if (epoch != lastEpoch && parts.ordered && parts.outbox.isTransactional()) {
@@ -179,7 +185,7 @@ final class JoinLoop implements LookupChain.Sink, Partitions.Work, AutoCloseable
       parts.outbox.flush(lastEpoch);
     }
     lastEpoch = epoch;
-    parts.outbox.sendFor(chain.tag());
+    parts.outbox.sendFor(leaving);
     return true;
   }
 

@@ -115,7 +115,7 @@ public final class StoreClient implements IndexClient, Closeable {
         return null;
       }
       if (!Version.of(indexed).equals(Version.of(version))) {
-        boolean behind = indexed.commit() < version.commit();
+        boolean behind = indexed.commitNumber() < version.commitNumber();
         try (Changes changes =
             behind ? version.changesSince(indexed) : indexed.changesSince(version)) {
           while (!keys.tooMany() && changes.next()) {

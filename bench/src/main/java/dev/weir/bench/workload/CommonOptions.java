@@ -1,4 +1,4 @@
-package dev.weir.bench.headline;
+package dev.weir.bench.workload;
 
 import dev.weir.join.lookup.Strategy;
 import java.nio.file.Path;
@@ -7,12 +7,13 @@ import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
-/** The options of every command in this package. */
-final class CommonOptions {
-  static final Path ROOT = Path.of(System.getProperty("weir.root", "."));
+/** The options that every benchmark takes. */
+public final class CommonOptions {
+  /** The checkout. */
+  public static final Path ROOT = Path.of(System.getProperty("weir.root", "."));
 
-  @Option(names = "--dir", description = "Where data sets are built, once.")
-  Path directory = ROOT.resolve("bench/target/data");
+  @Option(names = "--dir", paramLabel = "DIR", description = "Where data sets are built, once.")
+  public Path directory = ROOT.resolve("bench/target/data");
 
   @Option(
       names = {"-h", "--help"},
@@ -21,12 +22,12 @@ final class CommonOptions {
   boolean help;
 
   /** A constant's name on the command line. */
-  static String spelling(Enum<?> constant) {
+  public static String spelling(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   /** Fills in {@code options}, or ends the process after showing the help or what is wrong. */
-  static <T> T parse(T options, String... args) {
+  public static <T> T parse(T options, String... args) {
     CommandLine line =
         new CommandLine(options)
             .setCaseInsensitiveEnumValuesAllowed(true)
