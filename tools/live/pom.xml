@@ -33,10 +33,20 @@
       <artifactId>netty-codec-http</artifactId>
       <version>4.2.21.Final</version>
     </dependency>
+    <!-- Only its clients and its cursor: ArchitectureTest holds that they need none of these. -->
     <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
-      <version>${kafka.version}</version>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-kafka</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>dev.weir</groupId>
+          <artifactId>weir-formats</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>dev.weir</groupId>
+          <artifactId>weir-join</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>

@@ -1,6 +1,7 @@
 package dev.weir.bench;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -43,6 +44,17 @@ class ArchitectureTest {
         .should()
         .onlyDependOnClassesThat()
         .resideInAnyPackage(union(JOIN, ENGINE, BASICS))
+        .check(WEIR);
+  }
+
+  @Test
+  void liveServerRunsWithoutWhatItsPomExcludes() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.weir.live..")
+        .should()
+        .transitivelyDependOnClassesThat()
+        .resideInAnyPackage("dev.weir.formats..", "dev.weir.join..")
         .check(WEIR);
   }
 

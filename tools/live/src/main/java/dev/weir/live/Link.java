@@ -74,7 +74,7 @@ final class Link {
   private final CompletableFuture<Optional<String>> first = new CompletableFuture<>();
 
   private @Nullable Channel current;
-  private long retryMillis;
+  private long retryMillis = FIRST_RETRY_MILLIS;
   private boolean closed;
 
   Link(URI server, @Nullable String token, Owner owner) throws IOException {
@@ -178,6 +178,10 @@ final class Link {
     }
   }
 
+  synchronized boolean isClosed() {
+    return closed;
+  }
+
   synchronized void close() {
     closed = true;
     current = null;
@@ -187,12 +191,14 @@ final class Link {
   private final class Connection extends SimpleChannelInboundHandler<TextWebSocketFrame> {
     private boolean lost;
 
+    /** Stays set if the owner throws, which it may well do again. */
+    private boolean handing;
+
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
       synchronized (Link.this) {
         if (event == ClientHandshakeStateEvent.HANDSHAKE_COMPLETE && !lost && !closed) {
           current = context.channel();
-          retryMillis = FIRST_RETRY_MILLIS;
           first.complete(Optional.empty());
           owner.onConnected();
         } else if (event instanceof IdleStateEvent) {
@@ -206,7 +212,9 @@ final class Link {
         throws IOException {
       synchronized (Link.this) {
         if (!lost && !closed) {
+          handing = true;
           owner.onMessage(Incoming.parse(frame.text()));
+          handing = false;
         }
       }
     }
@@ -234,6 +242,9 @@ final class Link {
         if (first.complete(Optional.of(why))) {
           close();
           return;
+        }
+        if (current != null && !handing) {
+          retryMillis = FIRST_RETRY_MILLIS;
         }
         long jittered = retryMillis / 2 + ThreadLocalRandom.current().nextLong(retryMillis);
         retryMillis = Math.min(2 * retryMillis, LAST_RETRY_MILLIS);

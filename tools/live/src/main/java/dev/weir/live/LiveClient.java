@@ -72,10 +72,14 @@ public final class LiveClient implements AutoCloseable {
 
   /**
    * Subscribes to a query. A parameter is read from its {@code toString()}, or is a collection of
-   * such. If the listener throws, the connection begins again and the subscription is reset.
+   * such. If the listener throws, that goes to the system logger "dev.weir", the connection begins
+   * again and the subscription is reset.
    */
   public Subscription subscribe(String query, Map<String, ?> params, Consumer<LiveEvent> listener) {
     synchronized (link) {
+      if (link.isClosed()) {
+        throw new IllegalStateException("the client is closed");
+      }
       Subscription subscription = new Subscription(Long.toString(++ids), query, listener);
       subscription.wanted = json(params);
       subscriptions.put(subscription.id, subscription);
@@ -86,7 +90,7 @@ public final class LiveClient implements AutoCloseable {
 
   private static String json(Map<String, ?> params) {
     StringJoiner object = new StringJoiner(",", "{", "}");
-    params.forEach((name, value) -> object.add(Json.quote(name) + ":" + json(value)));
+    params.forEach((name, value) -> object.add(Json.quote(name) + ":" + json(name, value)));
     String json = object.toString();
     if (json.getBytes(UTF_8).length > MAX_COMMAND_BYTES) {
       throw new IllegalArgumentException("parameters have at most " + MAX_COMMAND_BYTES + " bytes");
@@ -94,12 +98,18 @@ public final class LiveClient implements AutoCloseable {
     return json;
   }
 
-  private static String json(Object value) {
+  private static String json(String name, @Nullable Object value) {
     return value instanceof Collection<?> list
-        ? list.stream()
-            .map(item -> Json.quote(item.toString()))
-            .collect(Collectors.joining(",", "[", "]"))
-        : Json.quote(value.toString());
+        ? list.stream().map(item -> quote(name, item)).collect(Collectors.joining(",", "[", "]"))
+        : quote(name, value);
+  }
+
+  private static String quote(String name, @Nullable Object value) {
+    if (value == null || value.getClass().isArray()) {
+      throw new IllegalArgumentException(
+          "the parameter '" + name + "' needs a value or a collection, not null or an array");
+    }
+    return Json.quote(value.toString());
   }
 
   @Override
@@ -124,6 +134,9 @@ public final class LiveClient implements AutoCloseable {
     private String seq = "";
     private boolean ready;
     private boolean known;
+
+    /** Whether the server has it on this connection. */
+    private boolean running;
 
     private Subscription(String id, String query, Consumer<LiveEvent> listener) {
       this.id = id;
@@ -161,8 +174,10 @@ public final class LiveClient implements AutoCloseable {
       switch (message.get("type")) {
         case "reset" -> {
           forgetPosition();
+          running = true;
           tell(LiveEvent.Type.RESET, "", message.get("reason"));
         }
+        case "resume" -> running = true;
         case "diff" -> forgetPosition();
         case "rows" -> message.rows().forEach(row -> tell(LiveEvent.Type.ADD, row));
         case "add" -> tell(LiveEvent.Type.ADD, message);
@@ -176,16 +191,25 @@ public final class LiveClient implements AutoCloseable {
           known = true;
           tell(LiveEvent.Type.READY, "", accepted);
         }
-        case "error" -> {
-          if (message.get("code").equals("failed")) {
-            forgetPosition();
-          } else if (message.get("params").equals(wanted)) {
-            wanted = null;
-          }
-          tell(LiveEvent.Type.ERROR, "", message.get("message"));
-        }
+        case "error" -> tell(settle(message), "", message.get("message"));
         default -> {}
       }
+    }
+
+    private LiveEvent.Type settle(Incoming error) {
+      if (error.get("code").equals("failed")) {
+        forgetPosition();
+        running = false;
+        return LiveEvent.Type.ERROR;
+      }
+      boolean goesOn = running || (known && wanted != null && !wanted.equals(accepted));
+      if (error.get("params").equals(wanted)) {
+        wanted = null;
+        if (goesOn && !running) {
+          request(true);
+        }
+      }
+      return goesOn ? LiveEvent.Type.REFUSED : LiveEvent.Type.ERROR;
     }
 
     private void forgetPosition() {
@@ -201,7 +225,12 @@ public final class LiveClient implements AutoCloseable {
 
     private void lose(String why) {
       ready = false;
-      tell(LiveEvent.Type.DISCONNECTED, "", why);
+      running = false;
+      try {
+        tell(LiveEvent.Type.DISCONNECTED, "", why);
+      } catch (RuntimeException logged) {
+        // The other subscriptions must still be told.
+      }
     }
 
     private void tell(LiveEvent.Type type, Incoming row) {
@@ -215,6 +244,7 @@ public final class LiveClient implements AutoCloseable {
           listener.accept(new LiveEvent(type, key, text));
         }
       } catch (RuntimeException e) {
+        System.getLogger("dev.weir").log(System.Logger.Level.ERROR, "a listener has failed", e);
         forgetPosition();
         throw e;
       }

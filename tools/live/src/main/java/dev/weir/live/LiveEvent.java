@@ -18,7 +18,9 @@ public final class LiveEvent {
     REMOVE,
     /** The rows are now the whole result for the parameters in {@code text}. */
     READY,
-    /** The subscription was refused or has failed; or new parameters were, and the old stay. */
+    /** New parameters were refused. The old ones stay, and so do their changes. */
+    REFUSED,
+    /** The subscription was refused or has failed: no changes come until it is ready again. */
     ERROR,
     /** The client is trying to connect again, and will be ready once it has caught up. */
     DISCONNECTED
@@ -43,7 +45,9 @@ public final class LiveEvent {
     return key;
   }
 
-  /** The row as a JSON object, or the reason for a reset, an error or a disconnection. */
+  /**
+   * The row as a JSON object, or the reason for a reset, a refusal, an error or a disconnection.
+   */
   public String text() {
     return text;
   }
@@ -56,7 +60,7 @@ public final class LiveEvent {
           case ADD, CHANGE -> "\"key\":" + key + ",\"row\":" + text;
           case REMOVE -> "\"key\":" + key;
           case READY -> "\"params\":" + text;
-          case RESET, ERROR, DISCONNECTED -> "\"reason\":" + Json.quote(text);
+          case RESET, REFUSED, ERROR, DISCONNECTED -> "\"reason\":" + Json.quote(text);
         };
     StringBuilder line =
         new StringBuilder("{\"type\":\"" + type.name().toLowerCase(Locale.ROOT) + "\",");

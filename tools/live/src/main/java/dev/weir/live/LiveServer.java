@@ -102,7 +102,10 @@ public final class LiveServer implements Closeable {
     }
   }
 
-  /** Finishes the writes that wait. Clients can resume with the next server of the same file. */
+  /**
+   * Finishes the writes that wait, but fails those that wait for a log. Clients can resume with the
+   * next server of the same file.
+   */
   @Override
   public void close() throws IOException {
     try (service;

@@ -3,6 +3,7 @@ package dev.weir.live;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.engine.Table;
 import dev.weir.kafka.Broker;
 import dev.weir.live.internal.query.Json;
 import java.io.IOException;
@@ -114,8 +115,30 @@ class EventLogTest {
       send(topic, "{'put':{'id':4}}", "{'put':{'id':5}}");
       expire(topic, 4);
       assertThatThrownBy(board::restart)
-          .hasMessageContaining("events that the table needs next are gone");
+          .hasMessageContaining("the next offset to read, 3, is not in the partition");
+      assertThatThrownBy(() -> board("new", topic))
+          .hasMessageContaining("the next offset to read, 0, is not in the partition");
     }
+  }
+
+  @Test
+  void badEventThatHasExpiredDoesNotBarARestart() throws Exception {
+    String topic = broker.topic(1);
+    try (Board board = board("", topic)) {
+      send(topic, "broken");
+      try (Table tasks = Table.open(directory.resolve("tasks.weir"))) {
+        Board.await(() -> tasks.position().orElse("").endsWith("0=1"));
+      }
+      expire(topic, 1);
+      board.restart();
+      assertThat(board.putTask(1, "a", "Paint")).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void compactedLogIsRefused() throws Exception {
+    String topic = broker.topic(1, Map.of("cleanup.policy", "compact"));
+    assertThatThrownBy(() -> board("", topic)).hasMessageContaining("a compacted log");
   }
 
   @Test
@@ -141,6 +164,21 @@ class EventLogTest {
     String topic = broker.topic(1);
     send(topic, "{'put':{'id':1}}");
     board("", topic).close();
-    assertThatThrownBy(() -> board("", broker.topic(1))).hasMessageContaining("fed from elsewhere");
+    assertThatThrownBy(() -> board("", broker.topic(1)))
+        .hasMessageContaining("has followed the topic " + topic);
+  }
+
+  @Test
+  void topicMadeAnewIsRefusedEvenIfItHasGrownAsLong() throws Exception {
+    String topic = broker.topic(1);
+    send(topic, "{'put':{'id':1}}");
+    board("", topic).close();
+    broker.admin().deleteTopics(List.of(topic)).all().get();
+    broker.create(topic, 1, Map.of());
+    try (KafkaProducer<String, String> producer = broker.producer(Map.of())) {
+      producer.send(new ProducerRecord<>(topic, Board.json("{'put':{'id':2}}"))).get();
+    }
+    assertThatThrownBy(() -> board("", topic))
+        .hasMessageContaining("an earlier topic of that name");
   }
 }

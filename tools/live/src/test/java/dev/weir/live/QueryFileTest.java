@@ -3,6 +3,8 @@ package dev.weir.live;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.Column;
+import dev.weir.engine.Table;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -33,6 +35,7 @@ class QueryFileTest {
           "on": "project"      | "on": ["id", "title"] | the key of projects has 1 column
           "index": "scan"      | "index": "postgres"   | needs "postgres": "jdbc:postgresql:
           "all": {"table": "tasks"} | "all": {"table": "jobs"} | queries.all.table: it is not among
+          "in": "$projects"    | "in": ["$projects"]   | a list holds only literals
           "queries": {         | "queries": {{         | broken JSON on line 6
           """)
   void mistakeIsNamedWithItsPlaceAndLeavesNothingOpen(String right, String wrong, String error) {
@@ -44,6 +47,23 @@ class QueryFileTest {
     assertThatThrownBy(
             () -> new Board(directory, Board.QUERIES.replace(right, wrong), options -> {}))
         .hasMessageContaining(error);
+  }
+
+  @Test
+  void fileThatIsRefusedMakesNoTableAndAddsNoColumn() throws IOException {
+    String misspelled = Board.QUERIES.replace("\"lead\"", "\"laed\"").replace("$from", "$form");
+    assertThatThrownBy(() -> new Board(directory, misspelled, options -> {}))
+        .hasMessageContaining("'form'");
+    assertThat(directory.resolve("projects.weir")).doesNotExist();
+
+    new Board(directory).close();
+    assertThatThrownBy(() -> new Board(directory, misspelled, options -> {}))
+        .hasMessageContaining("'form'");
+    try (Table projects = Table.open(directory.resolve("projects.weir"))) {
+      assertThat(projects.schema().columns())
+          .map(Column::name)
+          .containsExactly("name", "lead", "_version");
+    }
   }
 
   @Test

@@ -42,7 +42,7 @@ final class Replica implements Consumer<LiveEvent> {
             readyFor = "";
             yield disconnections.incrementAndGet() > 0;
           }
-          case ERROR -> false;
+          case REFUSED, ERROR -> false;
         };
     if (!sound) {
       faults.add(event.toString());

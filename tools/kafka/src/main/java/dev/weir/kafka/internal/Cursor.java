@@ -204,7 +204,7 @@ public final class Cursor implements AutoCloseable {
   }
 
   public String outOfRange(TopicPartition partition, long offset) {
-    return "%s: the next offset to read, %d, is not in the partition, which was cut short or made anew"
+    return "%s: the next offset to read, %d, is not in the partition: it has expired, or the topic was cut short or made anew"
         .formatted(Problems.part(topic, partition.partition()), offset);
   }
 

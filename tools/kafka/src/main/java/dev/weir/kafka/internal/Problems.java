@@ -1,7 +1,5 @@
 package dev.weir.kafka.internal;
 
-import dev.weir.formats.BadRecord;
-import dev.weir.formats.internal.JsonMessages;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +9,6 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CommitFailedException;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.InvalidPidMappingException;
@@ -67,13 +64,6 @@ public final class Problems {
   /** What errors call one of a topic's partitions. */
   public static String part(Topic topic, int partition) {
     return topic + ", partition " + partition;
-  }
-
-  public static BadRecord badRecord(
-      Topic topic, ConsumerRecord<byte[], byte[]> message, String reason) {
-    byte[] shown = message.value() != null ? message.value() : message.key();
-    String text = shown == null ? "" : JsonMessages.text(shown);
-    return new BadRecord(part(topic, message.partition()), message.offset(), reason, text);
   }
 
   private static String remedy(Throwable root) {

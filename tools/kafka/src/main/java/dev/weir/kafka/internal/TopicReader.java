@@ -128,7 +128,7 @@ final class TopicReader implements RecordReader {
       if (problem != null && batch.size() > 0) {
         return;
       } else if (problem != null) {
-        badRecords.handle(Problems.badRecord(topic, message, problem));
+        badRecords.handle(BadMessages.of(topic, message, problem));
       }
       bytes += Math.max(0, message.serializedValueSize());
     }

@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.live.internal.query.Json;
+import dev.weir.live.internal.query.Query;
+import dev.weir.live.internal.query.TableModel;
 import dev.weir.live.internal.query.TableSpec;
 import dev.weir.live.internal.query.Value;
+import dev.weir.live.internal.write.VersionedTable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -14,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -56,6 +60,21 @@ record QueryFile(Json json, List<TableSpec> tables, Path state) {
       return new String(bytes, StandardCharsets.UTF_16).getBytes(UTF_8);
     }
     return start.equals("efbbbf") ? Arrays.copyOfRange(bytes, 3, bytes.length) : bytes;
+  }
+
+  /** Finds mistakes before any table is made or gains a column, which cannot be undone. */
+  void check() throws IOException {
+    Map<String, TableModel> models = new LinkedHashMap<>();
+    for (TableSpec spec : tables) {
+      models.put(spec.name(), new TableModel(spec, VersionedTable.plan(spec), notice -> {}));
+    }
+    queries(models);
+  }
+
+  List<Query> queries(Map<String, TableModel> models) {
+    List<Query> queries = new ArrayList<>();
+    json.fieldsOf("queries").forEach((name, query) -> queries.add(new Query(name, query, models)));
+    return queries;
   }
 
   Map<String, String> kafka() {

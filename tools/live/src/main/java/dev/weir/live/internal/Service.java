@@ -23,7 +23,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -73,15 +72,13 @@ public final class Service implements Closeable {
   }
 
   private Hub start(Limits limits, Consumer<String> notices) throws IOException {
+    file.check();
     Map<TableModel, VersionedTable> writers = new LinkedHashMap<>();
     Map<String, TableModel> models = new LinkedHashMap<>();
     for (TableSpec spec : file.tables()) {
       models.put(spec.name(), open(spec, writers, notices));
     }
-    List<Query> queries = new ArrayList<>();
-    file.json()
-        .fieldsOf("queries")
-        .forEach((name, json) -> queries.add(new Query(name, json, models)));
+    List<Query> queries = file.queries(models);
     lock(file.state());
     Indexes indexes = own(new Indexes(file, tables, queries, notices));
     Optional<Numbering> saved = Numbering.take(numberingFile(), state());

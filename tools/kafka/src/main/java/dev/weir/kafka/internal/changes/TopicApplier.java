@@ -8,24 +8,21 @@ import dev.weir.formats.BadRecordHandler;
 import dev.weir.formats.internal.changes.ChangeStats;
 import dev.weir.formats.internal.changes.MessageApplier;
 import dev.weir.formats.internal.changes.RecordApplier;
-import dev.weir.kafka.internal.Clients;
+import dev.weir.kafka.internal.BadMessages;
 import dev.weir.kafka.internal.Cursor;
 import dev.weir.kafka.internal.Problems;
 import dev.weir.kafka.internal.Topic;
 import java.io.Flushable;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies a topic's changes to a table. The offsets are part of the table's own commits, so after
@@ -41,7 +38,6 @@ import org.apache.kafka.common.TopicPartition;
  * <p>For one thread at a time; any may call {@link #stop}.
  */
 public final class TopicApplier implements AutoCloseable {
-  private static final long BUFFER_BYTES = 4 << 20;
   private static final Duration IDLE_WAIT = Duration.ofMillis(100);
 
   /** A topic that never pauses is still committed this often. */
@@ -51,10 +47,10 @@ public final class TopicApplier implements AutoCloseable {
   private final Topic topic;
   private final TableWriter writer;
   private final MessageApplier changes;
-  private final String topicId;
+  private final TableCursor place;
   private final Cursor cursor;
   private final AtomicLong rejected = new AtomicLong();
-  private Map<TopicPartition, Long> committed = Map.of();
+  private @Nullable String committed;
   private long committedAt = System.nanoTime();
   private volatile ChangeStats stats;
   private volatile boolean stopped;
@@ -66,52 +62,23 @@ public final class TopicApplier implements AutoCloseable {
     topic = options.topic;
     changes = how.fromMessages(topic.toString(), options.nullMarkers);
     stats = changes.stats();
-    cursor = Cursor.alone(topic, BUFFER_BYTES, options.untilEnd);
+    committed = options.fromBeginning ? null : writer.position().orElse(null);
+    place = new TableCursor(topic, options.untilEnd);
+    cursor = place.messages();
     try {
-      topicId = idOf(topic);
-      String position = options.fromBeginning ? null : writer.position().orElse(null);
-      cursor.assign(position == null ? cursor.beginnings() : resume(position));
+      if (committed == null) {
+        place.startAtBeginnings();
+      } else {
+        place.startAt(committed);
+      }
     } catch (IOException | RuntimeException e) {
-      cursor.close();
+      place.close();
       throw e;
     }
   }
 
   public static Builder from(Topic topic) {
     return new Builder(topic);
-  }
-
-  private static String idOf(Topic topic) throws IOException {
-    try (Admin admin = Clients.admin(topic)) {
-      var described = admin.describeTopics(List.of(topic.name())).allTopicNames().get();
-      return requireNonNull(described.get(topic.name())).topicId().toString();
-    } catch (ExecutionException e) {
-      throw Problems.of(topic, e);
-    } catch (InterruptedException e) {
-      throw new InterruptedIOException("interrupted while describing " + topic);
-    }
-  }
-
-  private Map<TopicPartition, Long> resume(String position) throws IOException {
-    StoredOffsets stored = StoredOffsets.parse(position);
-    if (stored == null || !stored.topic().equals(topic.name())) {
-      String other = stored == null ? "a source that is no topic" : "the topic " + stored.topic();
-      throw new LostPositionException(topic + ": the table has followed " + other);
-    } else if (!stored.topicId().equals(topicId)) {
-      throw new LostPositionException(
-          topic + ": the table has followed an earlier topic of that name, or another cluster's");
-    }
-    Map<TopicPartition, Long> starts = new HashMap<>();
-    for (Map.Entry<TopicPartition, Long> first : cursor.beginnings().entrySet()) {
-      TopicPartition partition = first.getKey();
-      long next = stored.offsets().getOrDefault(partition, 0L);
-      if (next < first.getValue() || next > cursor.ends().getOrDefault(partition, 0L)) {
-        throw new LostPositionException(cursor.outOfRange(partition, next));
-      }
-      starts.put(partition, next);
-    }
-    committed = stored.offsets();
-    return starts;
   }
 
   /**
@@ -158,17 +125,17 @@ public final class TopicApplier implements AutoCloseable {
       changes.apply(message.key(), message.value(), message.offset());
     } catch (IllegalArgumentException bad) {
       String reason = String.valueOf(bad.getMessage());
-      options.badMessages.handle(Problems.badRecord(topic, message, reason));
+      options.badMessages.handle(BadMessages.of(topic, message, reason));
       rejected.incrementAndGet();
     }
   }
 
   private void commit() throws IOException {
-    Map<TopicPartition, Long> positions = cursor.positions();
-    if (!positions.equals(committed)) {
+    String position = place.position();
+    if (!position.equals(committed)) {
       options.syncRejects.flush();
-      writer.commit(new StoredOffsets(topic.name(), topicId, positions).position());
-      committed = positions;
+      writer.commit(position);
+      committed = position;
       stats = changes.stats();
     }
     committedAt = System.nanoTime();
@@ -197,7 +164,7 @@ public final class TopicApplier implements AutoCloseable {
   /** Leaves the writer open. */
   @Override
   public void close() {
-    cursor.close();
+    place.close();
   }
 
   /** An applier's options. */

@@ -7,6 +7,7 @@ import dev.weir.formats.BadRecordHandler;
 import dev.weir.formats.internal.JsonMessages;
 import dev.weir.formats.internal.RecordBatch;
 import dev.weir.join.lookup.LookupChain;
+import dev.weir.kafka.internal.BadMessages;
 import dev.weir.kafka.internal.Cursor;
 import dev.weir.kafka.internal.Problems;
 import dev.weir.kafka.internal.Topic;
@@ -132,7 +133,7 @@ final class JoinLoop implements LookupChain.Sink, Partitions.Work, AutoCloseable
       }
     }
     try {
-      reject(tag, Problems.badRecord(parts.topic, message, problem));
+      reject(tag, BadMessages.of(parts.topic, message, problem));
       return true;
     } catch (BadRecordException stop) {
       badMessage = stop;

@@ -85,7 +85,7 @@ public final class Hub {
   public String describe() {
     return audiences.values().stream()
         .map(audience -> audience.query.query().describe())
-        .collect(Collectors.joining(",", "[", "]"));
+        .collect(Collectors.joining(",", "{\"queries\":[", "]}"));
   }
 
   public synchronized Session join(Wire wire) {

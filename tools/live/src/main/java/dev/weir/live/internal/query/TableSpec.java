@@ -1,7 +1,7 @@
 package dev.weir.live.internal.query;
 
 import dev.weir.KeyType;
-import java.net.URI;
+import dev.weir.kafka.internal.Topic;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,12 +22,11 @@ public record TableSpec(
     Map<String, KeyType> types,
     List<String> key,
     boolean writable,
-    @Nullable URI log) {
+    @Nullable Topic log) {
   /** The column that the server keeps in the tables that it writes. */
   public static final String VERSION = "_version";
 
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1,64}");
-  private static final Pattern TOPIC = Pattern.compile("kafka://[\\w.:,\\[\\]-]+/[\\w.-]+");
 
   private enum Writable {
     FALSE,
@@ -50,9 +49,6 @@ public record TableSpec(
       throw json.error("'columns' must give the types of the key's columns");
     }
     Json log = json.find("log");
-    if (log != null && !TOPIC.matcher(log.text()).matches()) {
-      throw log.error("expected kafka://HOST:PORT/TOPIC");
-    }
     Json writable = json.find("writable");
     return new TableSpec(
         name,
@@ -60,7 +56,16 @@ public record TableSpec(
         types,
         keyColumns,
         writable != null && writable.choice(Writable.class) == Writable.TRUE,
-        log == null ? null : URI.create(log.text()));
+        log == null ? null : topic(log));
+  }
+
+  private static Topic topic(Json url) {
+    String text = url.text();
+    try {
+      return Topic.parse(text);
+    } catch (IllegalArgumentException e) {
+      throw url.error("expected kafka://HOST:PORT/TOPIC");
+    }
   }
 
   /** Whether the server is the table's writer. If not, it follows whoever is. */

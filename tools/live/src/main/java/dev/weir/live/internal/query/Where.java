@@ -123,6 +123,10 @@ final class Where {
   private Condition condition(Json column, Condition.Operator operator, Json operand) {
     Field field = table.field(column);
     if (!operand.isString() || !operand.text().startsWith("$")) {
+      if (operand.oneOrMore().stream()
+          .anyMatch(item -> item.isString() && item.text().startsWith("$"))) {
+        throw operand.error("a list holds only literals; a parameter may be a whole list");
+      }
       Condition condition = new Condition(field, operator, null, operand);
       condition.allow(operand);
       return condition;

@@ -4,11 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.internal.Threads;
+import dev.weir.kafka.internal.Clients;
+import dev.weir.kafka.internal.Cursor;
+import dev.weir.kafka.internal.Problems;
+import dev.weir.kafka.internal.Retention;
+import dev.weir.kafka.internal.Topic;
+import dev.weir.kafka.internal.changes.LostPositionException;
+import dev.weir.kafka.internal.changes.TableCursor;
 import dev.weir.live.internal.query.RowKeys;
 import dev.weir.live.internal.query.TableModel;
 import dev.weir.live.internal.query.Value;
 import java.io.IOException;
-import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,10 +33,9 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,16 +50,16 @@ public final class EventLog implements AutoCloseable {
   private static final int REQUEST_SECONDS = 30;
   private static final int REPLAY_COMMIT_EVENTS = 100_000;
   private static final int NOTICED_EVENTS = 10;
+  private static final Duration IDLE_WAIT = Duration.ofMillis(200);
 
   private record Event(Write write, long version, @Nullable String request) {}
 
-  private final URI url;
-  private final String topic;
+  private final Topic topic;
   private final TableModel model;
   private final VersionedTable table;
-  private final Map<String, Object> settings;
   private final Consumer<String> notices;
-  private final LogReader reader;
+  private final TableCursor place;
+  private final Cursor cursor;
   private final Map<String, CompletableFuture<Outcome>> requests = new ConcurrentHashMap<>();
   private final Semaphore room = new Semaphore(MAX_REQUEST_BYTES);
 
@@ -63,6 +68,7 @@ public final class EventLog implements AutoCloseable {
 
   private @Nullable KafkaProducer<byte[], byte[]> producer;
   private @Nullable Thread follower;
+  private String forwarded = "";
   private long badEvents;
 
   /** {@code kafka} has further settings for the clients. */
@@ -72,59 +78,84 @@ public final class EventLog implements AutoCloseable {
     this.model = model;
     this.table = table;
     this.notices = notices;
-    url = requireNonNull(model.spec().log());
-    topic = url.getPath().substring(1);
-    settings = new HashMap<>(Map.of("enable.metrics.push", false));
-    settings.putAll(kafka);
-    settings.put("bootstrap.servers", url.getAuthority());
-    String position = table.position().orElse(Offsets.format(topic, Map.of()));
+    Map<String, String> settings = new HashMap<>(kafka);
+    settings.putIfAbsent("linger.ms", "0");
+    settings.put(Clients.CONSUMER + "isolation.level", "read_committed");
+    topic = requireNonNull(model.spec().log()).withProperties(settings);
     try {
-      reader = new LogReader(topic, settings, Offsets.parse(position, topic, model.spec().path()));
+      place = new TableCursor(topic, false);
     } catch (KafkaException e) {
-      throw failure(e);
+      throw Problems.of(topic, e);
     }
+    cursor = place.messages();
   }
 
   /** Applies the events that are there now, in large commits. Call it before anything else. */
   public void catchUp() throws IOException {
     try {
-      Map<TopicPartition, Long> ends = reader.ends();
-      for (int uncommitted = 0; !reader.hasReached(ends); ) {
+      refuseCompaction();
+      place.startAt(table.position().orElse(null));
+      for (int uncommitted = 0; !cursor.hasReachedEnds(); ) {
         uncommitted += apply(poll()).size();
-        if (uncommitted >= REPLAY_COMMIT_EVENTS || reader.hasReached(ends)) {
-          table.commit(reader.position());
+        if (uncommitted >= REPLAY_COMMIT_EVENTS || cursor.hasReachedEnds()) {
+          table.commit(place.position());
           uncommitted = 0;
         }
       }
-    } catch (IOException | KafkaException e) {
-      throw failure(e);
+    } catch (LostPositionException e) {
+      // Not passed on as it is: the command line would offer an option that only apply has.
+      throw new IOException(e.getMessage() + "; the table is " + model.spec().path(), e);
+    } catch (KafkaException e) {
+      throw Problems.of(topic, e);
+    }
+  }
+
+  /** A key's last event may be one that was rejected, or that needs the one before it. */
+  private void refuseCompaction() throws IOException {
+    if (Retention.isCompacted(topic)) {
+      throw new IOException(
+          topic + ": a compacted log would lose rows; set its cleanup.policy to delete");
     }
   }
 
   /** From now on, hands events to the sequencer as they come. */
   public void follow(Sequencer sequencer, Consumer<Throwable> failures) {
+    forwarded = place.position();
     follower =
         Threads.start(
             "weir-live-log",
             () -> {
               try {
                 while (true) {
+                  findNewPartitions();
                   forward(poll(), sequencer);
                 }
               } catch (WakeupException closed) {
                 // This is how it is told to end.
+              } catch (KafkaException e) {
+                failures.accept(worded(e));
               } catch (IOException | RuntimeException | Error e) {
-                failures.accept(failure(e));
+                failures.accept(e);
               }
             });
   }
 
+  private void findNewPartitions() throws IOException {
+    try {
+      cursor.assignNewPartitions();
+    } catch (TimeoutException brokerIsAway) {
+      // Subscribers are served meanwhile.
+    }
+  }
+
   private void forward(List<Event> events, Sequencer sequencer) {
-    if (events.isEmpty()) {
+    // Also past events that change nothing, or they would expire and bar the next start.
+    String position = place.position();
+    if (position.equals(forwarded)) {
       return;
     }
-    List<Outcome> outcomes =
-        sequencer.submit(table, () -> apply(events), reader.position(), 0).join();
+    forwarded = position;
+    List<Outcome> outcomes = sequencer.submit(table, () -> apply(events), position, 0).join();
     for (int i = 0; i < events.size(); i++) {
       String id = events.get(i).request();
       CompletableFuture<Outcome> request = id == null ? null : requests.get(id);
@@ -136,7 +167,8 @@ public final class EventLog implements AutoCloseable {
 
   private List<Event> poll() throws IOException {
     List<Event> events = new ArrayList<>();
-    for (ConsumerRecord<byte[], byte[]> record : reader.poll()) {
+    cursor.fetch(IDLE_WAIT, true);
+    for (ConsumerRecord<byte[], byte[]> record; (record = cursor.peek()) != null; cursor.take()) {
       Header header = record.headers().lastHeader(REQUEST_HEADER);
       String request =
           header == null || header.value() == null ? null : new String(header.value(), UTF_8);
@@ -147,7 +179,8 @@ public final class EventLog implements AutoCloseable {
         if (++badEvents <= NOTICED_EVENTS || Long.bitCount(badEvents) == 1) {
           notices.accept(
               "%s: skipped partition %d offset %d (%d so far): %s"
-                  .formatted(url, record.partition(), record.offset(), badEvents, e.getMessage()));
+                  .formatted(
+                      topic, record.partition(), record.offset(), badEvents, e.getMessage()));
         }
       }
     }
@@ -170,7 +203,7 @@ public final class EventLog implements AutoCloseable {
       throw new RejectedExecutionException("too many writes are waiting; try again");
     }
     String id = UUID.randomUUID().toString();
-    var record = new ProducerRecord<>(topic, RowKeys.json(model, key).getBytes(UTF_8), json);
+    var record = new ProducerRecord<>(topic.name(), RowKeys.json(model, key).getBytes(UTF_8), json);
     record.headers().add(REQUEST_HEADER, id.getBytes(UTF_8));
     CompletableFuture<Outcome> request = new CompletableFuture<>();
     requests.put(id, request);
@@ -188,28 +221,29 @@ public final class EventLog implements AutoCloseable {
   private void send(ProducerRecord<byte[], byte[]> record, CompletableFuture<Outcome> request) {
     try {
       if (producer == null) {
-        Map<String, Object> all = new HashMap<>(Map.of("linger.ms", 0));
-        all.putAll(settings);
-        all.put("acks", "all");
-        producer = new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer());
+        producer = Clients.producer(topic, MAX_REQUEST_BYTES, null);
       }
       if (!request.isDone()) {
         producer.send(
             record,
             (where, failure) -> {
               if (failure != null) {
-                request.completeExceptionally(failure(failure));
+                request.completeExceptionally(worded(failure));
               }
             });
       }
-    } catch (KafkaException e) {
-      request.completeExceptionally(failure(e));
+    } catch (KafkaException | IllegalArgumentException e) {
+      request.completeExceptionally(worded(e));
     }
   }
 
-  private IOException failure(Throwable cause) {
-    Throwable deeper = cause instanceof IOException ? null : cause.getCause();
-    return new IOException(url + ": " + (deeper == null ? cause : deeper).getMessage(), cause);
+  /** Once the server runs, a bad property is its failure too, and not a request's. */
+  private IOException worded(Exception failure) {
+    try {
+      return Problems.of(topic, failure);
+    } catch (IllegalArgumentException badProperty) {
+      return new IOException(badProperty.getMessage(), badProperty);
+    }
   }
 
   @Override
@@ -224,10 +258,10 @@ public final class EventLog implements AutoCloseable {
       producer.close(Duration.ofSeconds(1));
     }
     if (follower != null) {
-      reader.wakeUp();
+      cursor.consumer().wakeup();
       Threads.join(follower);
     }
-    reader.close();
+    place.close();
     IOException stopped = new IOException("the server has stopped; the write may yet be applied");
     requests.values().forEach(request -> request.completeExceptionally(stopped));
   }

@@ -7,6 +7,7 @@ import dev.weir.KeyColumn;
 import dev.weir.Row;
 import dev.weir.RowBuilder;
 import dev.weir.Schema;
+import dev.weir.engine.Table;
 import dev.weir.engine.TableLoader;
 import dev.weir.engine.TableWriter;
 import dev.weir.live.internal.query.RowJson;
@@ -14,6 +15,7 @@ import dev.weir.live.internal.query.TableSpec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -34,26 +36,47 @@ public final class VersionedTable implements Closeable {
 
   private VersionedTable(TableWriter writer, TableSpec spec) throws IOException {
     this.writer = writer;
-    Set<String> missing = new LinkedHashSet<>(spec.types().keySet());
-    missing.add(TableSpec.VERSION);
-    writer.schema().columns().forEach(column -> missing.remove(column.name()));
-    missing.forEach(name -> writer.addColumn(new Column(name)));
+    missing(spec, writer.schema().columns()).forEach(writer::addColumn);
     commit = writer.commit();
     versionColumn = writer.schema().indexOf(TableSpec.VERSION);
   }
 
-  /** Creates the table if it has a key and does not exist, and adds the columns that it lacks. */
-  public static VersionedTable open(TableSpec spec) throws IOException {
-    if (!spec.key().isEmpty() && !Files.exists(spec.path())) {
-      KeyColumn[] key =
+  private static List<Column> missing(TableSpec spec, List<Column> present) {
+    Set<String> names = new LinkedHashSet<>(spec.types().keySet());
+    names.add(TableSpec.VERSION);
+    present.forEach(column -> names.remove(column.name()));
+    return names.stream().map(Column::new).toList();
+  }
+
+  private static boolean isNew(TableSpec spec) {
+    return spec.owned() && !spec.key().isEmpty() && !Files.exists(spec.path());
+  }
+
+  /** The schema that a table will have once the server has opened it. Changes nothing. */
+  public static Schema plan(TableSpec spec) throws IOException {
+    if (isNew(spec)) {
+      return new Schema(
+          missing(spec, List.of()),
           spec.key().stream()
               .map(name -> new KeyColumn(name, requireNonNull(spec.types().get(name))))
-              .toArray(KeyColumn[]::new);
-      Set<String> columns = new LinkedHashSet<>(spec.types().keySet());
-      columns.add(TableSpec.VERSION);
-      Schema schema = Schema.of(List.copyOf(columns), key);
+              .toList());
+    }
+    try (Table table = Table.open(spec.path())) {
+      Schema now = table.schema();
+      if (!spec.owned() || now.rangeEnd().isPresent()) {
+        return now;
+      }
+      List<Column> columns = new ArrayList<>(now.columns());
+      columns.addAll(missing(spec, now.columns()));
+      return new Schema(columns, now.key());
+    }
+  }
+
+  /** Creates the table if it has a key and does not exist, and adds the columns that it lacks. */
+  public static VersionedTable open(TableSpec spec) throws IOException {
+    if (isNew(spec)) {
       try (TableLoader loader =
-          TableLoader.into(spec.path(), schema).memoryBytes(4 << 20).start()) {
+          TableLoader.into(spec.path(), plan(spec)).memoryBytes(4 << 20).start()) {
         loader.commit();
       }
     }

@@ -24,7 +24,7 @@ async function login() {
   $("login").hidden = response.status !== 401;
   $("error").textContent = response.ok || !token ? "" : body.error;
   if (response.ok) {
-    queries = body;
+    queries = body.queries;
     $("query").replaceChildren(...queries.map((query) => element("option", query.name)));
     $("form").hidden = queries.length === 0;
     showParams();
