@@ -55,7 +55,8 @@ final class BatchJoinCommand extends Subcommand {
     if (clauses.stream().anyMatch(clause -> clause.band() != null)) {
       throw new UsageException("batch-join matches equal values only; stream-join takes a ~BAND");
     }
-    BatchJoin.Builder builder = builder(named.size());
+    MemoryBudget budget = new MemoryBudget(options.memory.bytes);
+    BatchJoin.Builder builder = builder(named.size(), budget);
     List<Source> from =
         named.stream().map(input -> options.sources.source(input.source(), console)).toList();
     BadRecordHandler bad = options.open(outputs);
@@ -76,21 +77,20 @@ final class BatchJoinCommand extends Subcommand {
       try (Progress progress = new Progress(console, () -> status(join))) {
         new BatchOutput(names, readers).write(join, options.output, outputs);
       }
-      return report(join, console, outputs);
+      return report(join, budget, console, outputs);
     } finally {
       CloseHelper.quietCloseAll(readers);
     }
   }
 
-  private BatchJoin.Builder builder(int inputCount) throws IOException {
+  private BatchJoin.Builder builder(int inputCount, MemoryBudget budget) throws IOException {
     int readersMib = (int) ((inputCount * READER_BYTES) >> 20) + 1;
     long affordable =
         Math.min(BatchJoin.MAX_LANES, ((options.memory.bytes >> 20) - readersMib) / MIN_LANE_MIB);
     int cores = Runtime.getRuntime().availableProcessors();
     int count = lanes != null ? lanes : (int) Math.max(1, Math.min(cores, affordable));
     BatchJoin.Builder builder = BatchJoin.builder().lanes(count);
-    MemoryBudget budget =
-        new MemoryBudget(options.memory.atLeast(readersMib + count * MIN_LANE_MIB));
+    options.memory.atLeast(readersMib + count * MIN_LANE_MIB);
     budget.reserve(inputCount * READER_BYTES + count * LANE_BUFFER_BYTES, "reading and writing");
     return builder.memory(budget).spillDirectory(options.spillDirectory());
   }
@@ -117,14 +117,15 @@ final class BatchJoinCommand extends Subcommand {
         : Progress.status("joining", done, total, written);
   }
 
-  private String report(BatchJoin join, Console console, Outputs outputs) throws IOException {
+  private String report(BatchJoin join, MemoryBudget budget, Console console, Outputs outputs)
+      throws IOException {
     BatchJoinStats done = join.stats();
     options
         .stats(done.read())
         .put("screened", done.screened())
         .put("written", done.results())
         .put("spilled_bytes", done.spilledBytes())
-        .put("peak_memory_bytes", done.peakMemoryBytes())
+        .put("peak_memory_bytes", budget.peakBytes())
         .put("lanes", join.lanes())
         .put("order", done.order())
         .write(console, outputs);

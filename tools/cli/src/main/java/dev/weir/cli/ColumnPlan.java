@@ -22,11 +22,13 @@ final class ColumnPlan {
   private final List<Column> tableColumns;
   private final String stem;
   private final @Nullable String prefix;
+  private final boolean streamMayGrow;
   private final Set<Integer> added = new LinkedHashSet<>();
   private final Map<Integer, String> defaults = new HashMap<>();
 
   /** For a join on the first {@code keyParts} columns of the table's key. */
-  ColumnPlan(StepOptions step, JoinTable table, int keyParts) {
+  ColumnPlan(StepOptions step, JoinTable table, int keyParts, boolean streamMayGrow) {
+    this.streamMayGrow = streamMayGrow;
     Schema schema = table.table().schema();
     tableColumns = schema.columns();
     stem = table.stem();
@@ -77,19 +79,34 @@ final class ColumnPlan {
     added.forEach(position -> taken.add(plainName(position)));
     for (int position : added) {
       String name = plainName(position);
-      if (streamNames.contains(name)) {
-        if (prefix != null) {
-          throw new UsageException(
-              "the stream has a column '" + name + "' too; choose another --prefix");
-        }
-        while (!taken.add(name)) {
-          name = stem + "_" + name;
-        }
+      if (streamNames.contains(name) && prefix != null) {
+        moveAside(name, output, taken);
+      } else if (streamNames.contains(name)) {
+        name = unused(name, stem + "_", taken);
       }
       Column column = new Column(name, tableColumns.get(position).sqlType());
       output.add(new OutputColumn(column, row, position, defaults.get(position)));
     }
     return output;
+  }
+
+  /** Any JSON record may bring the name, which must neither stop a service nor change its sense. */
+  private void moveAside(String name, List<OutputColumn> output, Set<String> taken) {
+    int at = output.stream().map(each -> each.column().name()).toList().indexOf(name);
+    OutputColumn field = output.get(at);
+    if (!streamMayGrow || field.row() != 0) {
+      throw new UsageException(
+          "the stream has a column '" + name + "' too; choose another --prefix");
+    }
+    Column renamed = new Column(unused(name, "event_", taken), field.column().sqlType());
+    output.set(at, new OutputColumn(renamed, 0, field.position()));
+  }
+
+  private static String unused(String name, String before, Set<String> taken) {
+    while (!taken.add(name)) {
+      name = before + name;
+    }
+    return name;
   }
 
   private String plainName(int position) {

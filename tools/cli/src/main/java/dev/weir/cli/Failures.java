@@ -23,10 +23,8 @@ final class Failures {
   private Failures() {}
 
   static int report(Throwable thrown, Console console) {
-    for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
-      if (cause instanceof Stdout.ClosedException) {
-        return 0;
-      }
+    if (Stdout.ClosedException.isBehind(thrown)) {
+      return 0;
     }
     if (OnSignal.received()) {
       return BAD_DATA;

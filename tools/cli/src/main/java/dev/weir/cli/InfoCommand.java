@@ -72,10 +72,7 @@ final class InfoCommand extends TableCommand {
         .ifPresent(end -> report.put("range", String.valueOf(RangeColumns.of(schema))));
     report.put("rows", info.rows());
     report.put("pages", info.pages());
-    report.put("partitions", info.partitions());
-    report.put("segments", info.segments());
     report.put("bytes", info.bytes());
-    report.put("decoded_bytes", info.decodedBytes());
     report.put("commit", info.commitNumber());
     report.put("unmerged_keys", info.unmergedKeys());
     report.put("format_version", info.formatVersion());
@@ -85,7 +82,7 @@ final class InfoCommand extends TableCommand {
   private static Map<String, @Nullable Object> fields(Column column) {
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     fields.put("name", column.name());
-    fields.put("type", column.sqlType());
+    fields.put("sql_type", column.sqlType());
     return fields;
   }
 

@@ -150,7 +150,7 @@ final class JoinCommand extends Subcommand {
   private String join(Source events, JoinTables tables, Console console, Outputs outputs)
       throws IOException {
     BadRecordHandler bad = rejects.open(outputs, output.escapeFormulas, tables.isAnyFollowed());
-    try (OnSignal warning = OnSignal.run(outputs::reportDiscarded);
+    try (OnSignal warning = OnSignal.run(() -> outputs.reportDiscarded("stopped by a signal"));
         ChangeTopics changes = new ChangeTopics(kafka, sources, bad, console, outputs);
         Feed feed = new Feed(events, sources.first(console, bad, tables.firstKey()));
         JoinSteps steps = new JoinSteps(feed.reader(), sources.spellings())) {
@@ -189,9 +189,6 @@ final class JoinCommand extends Subcommand {
   String report(Done done, JoinOutput sink, Console console, Outputs outputs) throws IOException {
     outputs.finish();
     sink.reportHints(console);
-    if (sink.unmatchedByTable().size() > 1) {
-      stats.put("tables", sink.unmatchedByTable());
-    }
     LookupStats joined = done.joined;
     long rejected = done.rejectedEvents;
     long read = joined.read() + rejected;
@@ -200,7 +197,9 @@ final class JoinCommand extends Subcommand {
         .put("matched", joined.matched())
         .put("unmatched", joined.unmatched())
         .put("rejected", rejected)
+        .put("rejected_table_rows", done.rejectedRows)
         .put("written", joined.results())
+        .put("tables", sink.unmatchedByTable())
         .put("table_reads", joined.tableReads())
         .put("cache_hits", joined.cacheHits())
         .put("peak_memory_bytes", joined.peakMemoryBytes() + done.bufferBytes)

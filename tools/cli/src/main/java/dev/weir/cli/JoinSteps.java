@@ -64,8 +64,8 @@ final class JoinSteps implements Closeable {
   JoinStep add(StepOptions options, JoinKey on, JoinTable table) {
     tables.add(table);
     List<KeyColumn> key = on.against(table.table().schema(), table.name());
-    JoinStep step =
-        new JoinStep(options, table, key, new ColumnPlan(options, table, options.on.size()));
+    ColumnPlan columns = new ColumnPlan(options, table, options.on.size(), stream.columnsMayGrow());
+    JoinStep step = new JoinStep(options, table, key, columns);
     steps.add(step);
     return step;
   }

@@ -58,7 +58,7 @@ final class JoinTable implements Closeable {
       throws IOException {
     TemporaryDirectory directory = new TemporaryDirectory();
     try {
-      LoadStats stats = load.into(directory.path(), false, memoryBytes, console);
+      LoadStats stats = load.into(directory.path(), false, memoryBytes, () -> {}, console);
       if (stats.nullKeys() + stats.duplicates() > 0) {
         console.notice(
             load.sourceName() + ": " + Units.count(stats.rows(), "row") + load.remarks(stats));

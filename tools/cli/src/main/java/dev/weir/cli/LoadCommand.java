@@ -78,7 +78,7 @@ final class LoadCommand extends Subcommand {
     BadRecordHandler bad = rejects.open(outputs, escapeFormulas);
     try (Feed feed = new Feed(from, sources.first(console, bad, parts.names()))) {
       TableLoad load = new TableLoad(feed, parts, keys, sources.spellings());
-      LoadStats loaded = load.into(table, replace, memoryBytes, console);
+      LoadStats loaded = load.into(table, replace, memoryBytes, outputs::finish, console);
       stats
           .put("rows", loaded.rows())
           .put("duplicates", loaded.duplicates())

@@ -34,6 +34,7 @@ final class Outputs implements Closeable {
   private final List<OutputFile> appended = new ArrayList<>();
   private @Nullable KafkaOptions kafka;
   private @Nullable Stdout syncedStdout;
+  private boolean mainIsStdout;
   private boolean appending;
   private boolean finished;
 
@@ -55,7 +56,12 @@ final class Outputs implements Closeable {
 
   /** The main output, or stdout for null. As with {@code sort -o}, it may replace an input. */
   OutputStream main(@Nullable Destination to) throws IOException {
-    return to != null && to.isTopic() ? topic(to) : file(to == null ? null : to.file(), appending);
+    if (to != null && to.isTopic()) {
+      return topic(to);
+    }
+    Path file = to == null ? null : to.file();
+    mainIsStdout = file == null || file.toString().equals("-");
+    return file(file, appending);
   }
 
   /** An output beside the main one, such as the unmatched events. Name the sources first. */
@@ -77,6 +83,7 @@ final class Outputs implements Closeable {
 
   private OutputStream file(@Nullable Path file, boolean append) throws IOException {
     if (file == null || file.toString().equals("-")) {
+      console.stdout().endsTheRun(mainIsStdout);
       syncedStdout = append ? console.stdout() : syncedStdout;
       return console.stdout();
     }
@@ -196,8 +203,8 @@ final class Outputs implements Closeable {
     }
   }
 
-  /** For a signal's thread: names the files that the run takes with it. */
-  void reportDiscarded() {
+  /** Names the files that the run takes with it. A signal's thread may call it. */
+  void reportDiscarded(String why) {
     List<String> lost =
         named.stream()
             .filter(each -> each.file.isPending())
@@ -205,7 +212,8 @@ final class Outputs implements Closeable {
             .toList();
     if (!lost.isEmpty()) {
       console.error(
-          "stopped by a signal; the output for "
+          why
+              + "; the output for "
               + String.join(", ", lost)
               + " is discarded (stdout and named pipes keep what they were given)");
     }

@@ -18,12 +18,29 @@ final class Stdout extends OutputStream {
     ClosedException(IOException cause) {
       super(cause);
     }
+
+    static boolean isBehind(Throwable thrown) {
+      for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
+        if (cause instanceof ClosedException) {
+          return true;
+        }
+      }
+      return false;
+    }
   }
 
   private final OutputStream out;
+  private volatile boolean endsTheRun = true;
 
   Stdout(OutputStream out) {
     this.out = out;
+  }
+
+  /**
+   * Sets whether the run is done when the reader leaves, as by default. Otherwise it has failed.
+   */
+  void endsTheRun(boolean ends) {
+    endsTheRun = ends;
   }
 
   @Override
@@ -36,7 +53,7 @@ final class Stdout extends OutputStream {
     try {
       out.write(bytes, offset, length);
     } catch (IOException e) {
-      throw isBrokenPipe(e)
+      throw endsTheRun && isBrokenPipe(e)
           ? new ClosedException(e)
           : new IOException("cannot write to stdout: " + e.getMessage(), e);
     }

@@ -18,8 +18,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /**
@@ -33,6 +35,7 @@ final class StreamInputs implements KeyReaders, AutoCloseable {
   private final List<CompletableFuture<RecordReader>> opened = new ArrayList<>();
   private final CompletableFuture<Void> failed = new CompletableFuture<>();
   private final CompletableFuture<StreamJoin> started = new CompletableFuture<>();
+  private final Set<Integer> cutOff = ConcurrentHashMap.newKeySet();
 
   /** Begins to open the sources, of which the join will read these keys. */
   StreamInputs(
@@ -90,6 +93,12 @@ final class StreamInputs implements KeyReaders, AutoCloseable {
     started.complete(join);
   }
 
+  /** Ends an input now, though its thread may be blocked on a pipe. For any thread. */
+  void cutOff(int input) {
+    cutOff.add(input);
+    var unused = started.thenAccept(join -> join.end(input));
+  }
+
   /** Does not wait for the threads, which may be blocked on pipes; each closes its own reader. */
   @Override
   public void close() {
@@ -112,8 +121,10 @@ final class StreamInputs implements KeyReaders, AutoCloseable {
         }
       }
     } catch (Throwable failure) {
-      failed.completeExceptionally(failure);
-      var unused = started.thenAccept(join -> join.fail(failure));
+      if (!(failure instanceof IllegalStateException && cutOff.contains(input))) {
+        failed.completeExceptionally(failure);
+        var unused = started.thenAccept(join -> join.fail(failure));
+      }
       return;
     }
     started.join().end(input);

@@ -74,14 +74,15 @@ final class StreamJoinCommand extends Subcommand {
     List<String> names = NamedSource.names(named);
     List<OnClause> clauses = options.clauses(names);
     List<Input> keys = names.stream().map(name -> keysOf(name, names, clauses)).toList();
-    StreamJoin.Builder builder = builder(keys);
+    MemoryBudget budget = budget(keys.size());
+    StreamJoin.Builder builder = builder(keys).memory(budget);
     List<Source> from = sources(named, console);
     outputs.allowTopics(kafka);
     options.output.check();
     BadRecordHandler bad = options.open(outputs);
     try (Metrics metrics = kafka.serveMetrics(console);
-        StopSignal signal = topics.isEmpty() ? null : new StopSignal(this::stopTopics);
-        StreamInputs streams = new StreamInputs(from, keys, options.sources, console, bad)) {
+        StreamInputs streams = new StreamInputs(from, keys, options.sources, console, bad);
+        StopSignal signal = topics.isEmpty() ? null : new StopSignal(() -> stop(from, streams))) {
       if (metrics != null) {
         topics.forEach(source -> metrics.lag(source.topic(), source::positions));
       }
@@ -113,9 +114,18 @@ final class StreamJoinCommand extends Subcommand {
         join.await();
       }
       columns.follow(writer);
-      return report(join.stats(), console, outputs);
+      return report(join.stats(), budget, console, outputs);
     } finally {
       stopTopics();
+    }
+  }
+
+  private void stop(List<Source> from, StreamInputs streams) {
+    stopTopics();
+    for (int input = 0; input < from.size(); input++) {
+      if (!topics.contains(from.get(input))) {
+        streams.cutOff(input);
+      }
     }
   }
 
@@ -149,11 +159,15 @@ final class StreamJoinCommand extends Subcommand {
     return new Input(name, Stream.concat(keys, time).distinct().toList());
   }
 
-  private StreamJoin.Builder builder(List<Input> keys) throws IOException {
-    long bufferBytes = (keys.size() + 1) * BUFFER_BYTES;
+  private MemoryBudget budget(int inputs) {
+    long bufferBytes = (inputs + 1) * BUFFER_BYTES;
     MemoryBudget budget = new MemoryBudget(options.memory.atLeast(1 + (int) (bufferBytes >> 19)));
     budget.reserve(bufferBytes, "reading and writing");
-    StreamJoin.Builder builder = StreamJoin.of(keys).memory(budget);
+    return budget;
+  }
+
+  private StreamJoin.Builder builder(List<Input> keys) throws IOException {
+    StreamJoin.Builder builder = StreamJoin.of(keys);
     if ((window == null) != times.isEmpty()) {
       throw new UsageException("--window and --time go together, as in --window 5m --time a.t,b.t");
     } else if (window != null && window.matches("[0-9]{1,18}")) {
@@ -189,7 +203,8 @@ final class StreamJoinCommand extends Subcommand {
         + options.rejects.summary();
   }
 
-  private String report(StreamJoinStats done, Console console, Outputs outputs) throws IOException {
+  private String report(StreamJoinStats done, MemoryBudget budget, Console console, Outputs outputs)
+      throws IOException {
     options
         .stats(done.read())
         .put("null_keys", done.nullKeys())
@@ -200,7 +215,7 @@ final class StreamJoinCommand extends Subcommand {
         .put("written_in_cleanup", done.cleanupResults())
         .put("spilled_rows", done.spilledRows())
         .put("spilled_bytes", done.spilledBytes())
-        .put("peak_memory_bytes", done.peakMemoryBytes())
+        .put("peak_memory_bytes", budget.peakBytes())
         .write(console, outputs);
     return summary(done);
   }

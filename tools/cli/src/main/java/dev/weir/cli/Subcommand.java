@@ -39,8 +39,15 @@ abstract class Subcommand {
     console.setQuiet(quiet);
     String summary;
     try (Outputs outputs = new Outputs(console)) {
-      summary = run(console, outputs);
-      outputs.commit();
+      try {
+        summary = run(console, outputs);
+        outputs.commit();
+      } catch (IOException | RuntimeException e) {
+        if (Stdout.ClosedException.isBehind(e)) {
+          outputs.reportDiscarded("the reader of stdout left");
+        }
+        throw e;
+      }
     }
     if (summary != null) {
       console.notice(summary + " in " + Units.seconds(console.elapsed()));

@@ -13,6 +13,7 @@ import dev.weir.formats.internal.KeyReader;
 import dev.weir.formats.internal.RecordReader;
 import dev.weir.formats.internal.Rejects;
 import dev.weir.formats.internal.Spellings;
+import java.io.Flushable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
@@ -54,8 +55,9 @@ final class TableLoad {
     return feed.reader().name();
   }
 
+  /** {@code rejects} is flushed once all rows are read, while a failure still leaves the table. */
   @SuppressWarnings("try")
-  LoadStats into(Path table, boolean replace, long memoryBytes, Console console)
+  LoadStats into(Path table, boolean replace, long memoryBytes, Flushable rejects, Console console)
       throws IOException {
     Schema schema = tableKey.schema(keys.storedColumns(feed.reader().columns()), keys.key());
     columns = schema.columns().size();
@@ -78,6 +80,7 @@ final class TableLoad {
           addRows(batch, builder, loader);
         }
       }
+      rejects.flush();
       try (Progress progress = new Progress(console, this::writingStatus)) {
         return loader.commit();
       }

@@ -48,6 +48,9 @@ class FailuresTest {
         "2 | join - - --on id | only one source",
         "2 | load jdbc:sqlite::memory: @t --key id | --query",
         "2 | load @a.csv @t --key id --query x | jdbc:",
+        "2 | join @a.csv @a.csv --on id --format jsonl --no-quotes | a.csv is JSON, which has no delimiter",
+        "2 | load jdbc:sqlite::memory: @t --key id --query x --skip-lines 1 | is a database",
+        "2 | join @a.csv @a.csv --on id --prefix= | choose another --prefix",
         "2 | generate stream --absent 2 | between 0 and 1",
         "1 | join @none.csv @a.csv --on id | none.csv: no such file",
         "1 | join @a.csv @none.weir --on id | none.weir: no such file",
@@ -92,13 +95,33 @@ class FailuresTest {
   @ParameterizedTest
   @ValueSource(strings = {"join @a.csv @a.csv --on id", "generate stream --events 1000g", "--help"})
   void closedPipeEndsTheRunQuietly(String line) throws IOException {
+    assertThat(intoClosedPipe(line)).isEqualTo(new Cli.Result(0, "", ""));
+  }
+
+  private Cli.Result intoClosedPipe(String line) throws IOException {
     Pipe pipe = Pipe.open();
     pipe.source().close();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     try (OutputStream out = Channels.newOutputStream(pipe.sink())) {
-      assertThat(Weir.run(cli.args(line), InputStream.nullInputStream(), out, err)).isZero();
+      int status = Weir.run(cli.args(line), InputStream.nullInputStream(), out, err);
+      return new Cli.Result(status, "", err.toString(UTF_8));
     }
-    assertThat(err.toString(UTF_8)).isEmpty();
+  }
+
+  @Test
+  void closedPipeNamesTheFilesThatItCosts() throws IOException {
+    Cli.Result result = intoClosedPipe("join @a.csv @a.csv --on id --unmatched @missed.csv");
+    assertThat(result.status()).isZero();
+    assertThat(result.err()).contains("missed.csv is discarded");
+  }
+
+  @Test
+  void closedPipeThatIsNotTheMainOutputFailsTheRunAndLeavesTheTable() throws IOException {
+    cli.run("load @a.csv @t --key id").ok();
+    assertThat(intoClosedPipe("load @bad.csv @t --key id:int --replace --rejects -").failed(1))
+        .contains("cannot write to stdout");
+    assertThat(cli.run("dump @t").ok()).isEqualTo(cli.read("a.csv"));
+    intoClosedPipe("join @a.csv @a.csv --on id -o @out.csv --unmatched -").failed(1);
   }
 
   @Test

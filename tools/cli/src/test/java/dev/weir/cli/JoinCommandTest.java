@@ -49,6 +49,13 @@ class JoinCommandTest {
   }
 
   @Test
+  void prefixedNameKeepsItsMeaningWhenAJsonEventBringsIt() {
+    String join = "join - @products.csv --on id --select name --prefix p_";
+    assertThat(cli.pipe("{\"id\":7,\"p_name\":\"own\"}\n", join).ok())
+        .isEqualTo("{\"id\":7,\"event_p_name\":\"own\",\"p_name\":\"Kettle\"}\n");
+  }
+
+  @Test
   void renamedColumnClashesWithNoOther() throws IOException {
     cli.write("t.v1.csv", "k,a,t.v1_a\n1,x,y\n");
     assertThat(cli.pipe("k,a\n1,z\n", "join - @t.v1.csv --on k").ok())

@@ -70,7 +70,7 @@ class KafkaCommandsTest {
             .formatted(broker.url(out), broker.url(missed), broker.url(bad));
     join(in, options).ok();
     assertThat(cli.read("s.json").replaceAll("\\s", ""))
-        .contains(json("'read':5,'matched':2,'unmatched':1,'rejected':2,'written':3"));
+        .contains(json("'read':5,'matched':2,'unmatched':1,'rejected':2,"), json("'written':3"));
     assertThat(broker.values(missed)).containsExactly(json("{'p':3}"));
     assertThat(broker.values(bad))
         .hasSize(2)

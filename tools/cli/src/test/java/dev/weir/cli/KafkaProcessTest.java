@@ -203,6 +203,18 @@ class KafkaProcessTest {
   }
 
   @Test
+  void termEndsAStreamJoinWhosePipeStaysOpen() throws Exception {
+    String left = broker.topic(1);
+    broker.send(left, List.of("{\"id\":1}"));
+    Process service = start("stream-join l=%s r=- --on l.id=r.id".formatted(broker.url(left)));
+    service.getOutputStream().write("{\"id\":1}\n".getBytes(UTF_8));
+    service.getOutputStream().flush();
+    await(service, () -> !cli.read("stdout").isEmpty());
+    service.toHandle().destroy();
+    assertThat(service.waitFor()).as(cli.read("stderr")).isZero();
+  }
+
+  @Test
   void streamJoinFollowsItsTopicsUntilTerm() throws Exception {
     String left = broker.topic(2);
     String right = broker.topic(1);

@@ -50,7 +50,8 @@ class TableCommandsTest {
   @Test
   void infoDescribesTheTable() {
     assertThat(cli.run("info @t").ok()).contains("id, day, price", "id:int, day:text");
-    assertThat(cli.run("info @t --json").ok()).contains("\"rows\": 3,", "\"format_version\": ");
+    assertThat(cli.run("info @t --json").ok())
+        .contains("\"rows\": 3,", "\"format_version\": ", "\"sql_type\": null");
   }
 
   @Test
