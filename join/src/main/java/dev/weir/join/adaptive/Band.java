@@ -8,7 +8,7 @@ import java.time.Duration;
 /** A condition that columns of two inputs hold values at most a width apart. Immutable. */
 public final class Band {
   private static final BigDecimal MAX_WIDTH = BigDecimal.valueOf(Long.MAX_VALUE);
-  private static final int NANO_DIGITS = 9;
+  static final int NANO_DIGITS = 9;
 
   private final Equality columns;
   private final BigDecimal width;

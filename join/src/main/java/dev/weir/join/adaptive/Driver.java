@@ -60,15 +60,21 @@ final class Driver {
     inbox.sleep(Long.MAX_VALUE);
   }
 
-  private void arrive(Inbox.Batch[] batches) {
+  private void arrive(Inbox.Batch[] batches) throws IOException {
     for (int input = 0; input < batches.length; input++) {
+      int arrived = 0;
       for (byte[] tuple : batches[input].tuples) {
         phases.arrive(input, tuple);
+        if (++arrived % STEPS_BETWEEN_LOOKS == 0) {
+          inbox.throwIfFailed();
+          report(false);
+        }
       }
       if (batches[input].ended) {
         phases.retention.end(input);
       }
     }
+    phases.dropAfterEnds();
   }
 
   private void report(boolean idle) throws IOException {

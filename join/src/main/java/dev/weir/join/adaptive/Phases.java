@@ -19,6 +19,7 @@ final class Phases implements AutoCloseable {
   private final FlushPolicy policy;
   private final Backlog backlog;
   private final Lease lease;
+  private int openInputs;
   private long clock;
   private long lastArrival;
   private long expireAtRows = MIN_ROWS_TO_EXPIRE;
@@ -40,6 +41,7 @@ final class Phases implements AutoCloseable {
     this.budget = budget;
     this.file = file;
     retention = new Retention(query);
+    openInputs = query.inputs();
     Residents[] residents = new Residents[query.inputs()];
     Arrays.setAll(residents, input -> new Residents(query, input));
     inputs = residents;
@@ -73,6 +75,14 @@ final class Phases implements AutoCloseable {
       keep(inputs[input], bytes, results > 0 ? FlushPolicy.MATCHED_ON_ARRIVAL : 0);
     }
     backlog.keepUp(lastArrival);
+  }
+
+  /** Frees the rows that waited only for inputs that have ended, as no flush may come to do it. */
+  void dropAfterEnds() {
+    if (retention.openInputs() < openInputs && !retention.allEnded()) {
+      flush(policy.expired());
+    }
+    openInputs = retention.openInputs();
   }
 
   boolean hasWork() {

@@ -24,8 +24,8 @@ public final class PolledStreamJoin implements AutoCloseable {
   private @Nullable Phases phases;
   private StreamJoinStats lastStats;
 
-  /** Stays set if a call fails, and bars the handler from calling back in. */
-  private boolean busy;
+  private boolean calling;
+  private boolean failed;
 
   PolledStreamJoin(Phases phases, TupleEncoder[] encoders) {
     this.phases = phases;
@@ -47,18 +47,14 @@ public final class PolledStreamJoin implements AutoCloseable {
       throw new IllegalStateException("input " + open.query.name(input) + " has ended");
     }
     byte[] tuple = encoders[input].encode(row);
-    busy = true;
-    try {
-      open.arrive(input, tuple);
-    } catch (UncheckedIOException e) {
-      throw e.getCause();
-    }
-    busy = false;
+    call(() -> open.arrive(input, tuple));
   }
 
   /** Says that an input has no more rows, which frees the memory that waited for them. */
-  public void end(int input) {
-    open().retention.end(input);
+  public void end(int input) throws IOException {
+    Phases open = open();
+    open.retention.end(input);
+    call(open::dropAfterEnds);
   }
 
   /**
@@ -72,20 +68,27 @@ public final class PolledStreamJoin implements AutoCloseable {
       throw new IllegalArgumentException("steps must be positive, not " + steps);
     }
     Phases open = open();
-    busy = true;
+    call(() -> open.work(steps));
+    return open.hasWork();
+  }
+
+  private void call(Runnable work) throws IOException {
+    calling = true;
+    failed = true;
     try {
-      boolean more = open.work(steps);
-      busy = false;
-      return more;
+      work.run();
+      failed = false;
     } catch (UncheckedIOException e) {
       throw e.getCause();
+    } finally {
+      calling = false;
     }
   }
 
   /** Ends all inputs and gives the remaining results. */
   public void finish() throws IOException {
     for (int input = 0; input < encoders.length; input++) {
-      end(input);
+      open().retention.end(input);
     }
     boolean more = true;
     while (more) {
@@ -101,6 +104,9 @@ public final class PolledStreamJoin implements AutoCloseable {
   /** Frees the memory and the spill file. Results that {@link #finish} has not given are lost. */
   @Override
   public void close() {
+    if (calling) {
+      throw new IllegalStateException("a handler cannot close its own join");
+    }
     Phases open = phases;
     if (open != null) {
       lastStats = open.stats();
@@ -113,7 +119,7 @@ public final class PolledStreamJoin implements AutoCloseable {
     if (phases == null) {
       throw new IllegalStateException("the join is closed");
     }
-    if (busy) {
+    if (failed) {
       throw new IllegalStateException("the join has failed, or was called from its own handler");
     }
     return phases;

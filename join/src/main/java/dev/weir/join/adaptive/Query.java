@@ -1,5 +1,6 @@
 package dev.weir.join.adaptive;
 
+import dev.weir.KeyType;
 import dev.weir.Row;
 import dev.weir.join.Equality;
 import dev.weir.join.Input;
@@ -9,7 +10,7 @@ import dev.weir.join.internal.JoinGraph.End;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,9 +60,22 @@ final class Query {
       parts.add(edge);
       link(parts, bands.get(i).width());
     }
-    equal.values().forEach(parts -> link(parts, null));
+    int bandLinks = links.size();
+    equal.values().forEach(this::linkWithinWindow);
     // With no statistics to go by, take an equality to be more selective than a band.
-    links.sort(Comparator.comparing(link -> link.band != null));
+    Collections.rotate(links, -bandLinks);
+  }
+
+  /** The window implies this band, which keeps a probe from all of a key's rows at other times. */
+  private void linkWithinWindow(List<Edge> parts) {
+    if (!isTimed()) {
+      link(parts, null);
+      return;
+    }
+    End left = timeColumn(parts.get(0).left().input());
+    parts.add(new Edge(left, timeColumn(parts.get(0).right().input())));
+    int scale = left.key().type() == KeyType.TIMESTAMP ? Band.NANO_DIGITS : 0;
+    link(parts, BigDecimal.valueOf(window.ticks, scale));
   }
 
   int inputs() {

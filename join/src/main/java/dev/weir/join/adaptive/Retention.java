@@ -41,6 +41,10 @@ final class Retention {
     return ended[input];
   }
 
+  int openInputs() {
+    return open;
+  }
+
   boolean allEnded() {
     return open == 0;
   }

@@ -51,13 +51,15 @@ public final class StreamJoin implements AutoCloseable {
   private final AtomicReference<StreamJoinStats> stats;
 
   private StreamJoin(
-      Phases phases, TupleEncoder[] encoders, long queueBytes, long stallNanos, Flushable output) {
+      Phases phases, TupleEncoder[] encoders, Inbox inbox, long stallNanos, Flushable output) {
     this.encoders = encoders;
-    inbox = new Inbox(phases.query, queueBytes);
+    this.inbox = inbox;
     stats = new AtomicReference<>(phases.stats());
+    // Later JDKs keep an ended thread's task, which must not keep the rows.
+    var driver = new AtomicReference<>(new Driver(phases, inbox, stallNanos, output, stats::set));
     thread =
         Threads.start(
-            "weir-stream-join", new Driver(phases, inbox, stallNanos, output, stats::set)::run);
+            "weir-stream-join", () -> Objects.requireNonNull(driver.getAndSet(null)).run());
   }
 
   /** Begins to describe a join. An input is known by its position here, from 0. */
@@ -92,8 +94,8 @@ public final class StreamJoin implements AutoCloseable {
   }
 
   /** Stops the join without its remaining results, as when an input cannot be read. */
-  public void fail(Throwable cause) {
-    inbox.fail(cause);
+  public void fail(@Nullable Throwable cause) {
+    inbox.fail(cause != null ? cause : new IllegalStateException("no cause was given"));
   }
 
   /** Waits until other threads have ended every input and all results are given. */
@@ -171,12 +173,16 @@ public final class StreamJoin implements AutoCloseable {
 
     /**
      * Bounds the state of endless inputs. The times in one result are at most {@code length} apart.
-     * A row more than {@code length} behind the newest of its own input is late: it is counted and
-     * left out. By default there is no window, and rows are kept until their partners' inputs end.
+     * A row more than {@code length} behind the newest keyed row of its own input is late: it is
+     * counted and left out. By default there is no window, and rows are kept until their partners'
+     * inputs end.
      *
      * @param columns one timestamp column of each input, as {@code INPUT.COLUMN}
      */
     public Builder window(Duration length, String... columns) {
+      if (length.compareTo(Duration.ofNanos(Long.MAX_VALUE)) > 0) {
+        throw new IllegalArgumentException("a window is at most 292 years long, not " + length);
+      }
       return window(TimeUnit.NANOSECONDS.convert(length), KeyType.TIMESTAMP, columns);
     }
 
@@ -231,7 +237,7 @@ public final class StreamJoin implements AutoCloseable {
 
     /** Where the spill file goes. Default: {@code java.io.tmpdir}. */
     public Builder spillDirectory(Path directory) {
-      spillDirectory = directory;
+      spillDirectory = SpillFile.existing(directory);
       return this;
     }
 
@@ -263,8 +269,15 @@ public final class StreamJoin implements AutoCloseable {
       long queueBytes = Math.min(MAX_QUEUE_BYTES, memory.limitBytes() / 16);
       Query query = new Query(inputs, equalities, bands, window);
       TupleEncoder[] encoders = TupleEncoder.forAll(query, sizing(), keyReaders);
+      Inbox inbox = new Inbox(query, queueBytes);
+      // One row may have any number of results, which must not go on after a failure.
+      ResultHandler untilFailed =
+          rows -> {
+            inbox.throwIfFailed();
+            handler.accept(rows);
+          };
       return new StreamJoin(
-          open(query, handler, queueBytes), encoders, queueBytes, stallNanos, output);
+          open(query, untilFailed, queueBytes), encoders, inbox, stallNanos, output);
     }
 
     /** Builds the form that its caller drives. Refuses what {@link #start} does. */

@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -41,7 +40,7 @@ public final class BatchJoin {
 
   private final Cascade cascade;
   private final int lanes;
-  private final AtomicBoolean started = new AtomicBoolean();
+  private boolean started;
 
   private BatchJoin(Cascade cascade, int lanes) {
     this.cascade = cascade;
@@ -79,17 +78,14 @@ public final class BatchJoin {
    *
    * @param handlers called once by each lane, on its own thread, for the handler of its results
    * @throws java.io.InterruptedIOException if the calling thread is interrupted
-   * @throws IllegalArgumentException if too little of the budget is free
+   * @throws IllegalArgumentException if too little of the budget is free; it may be run later
    * @throws IllegalStateException if the join has been run before
    */
   public void runPerLane(IntFunction<? extends ResultHandler> handlers) throws IOException {
-    if (started.getAndSet(true)) {
-      throw new IllegalStateException("a join runs only once");
-    }
     MemoryBudget budget = cascade.budget();
     Sizes sizes = Sizes.of(budget.freeBytes(), lanes);
     long minimumBytes = lanes * sizes.minimumBytes();
-    budget.reserve(minimumBytes, "a join in " + lanes + " lane(s)");
+    begin(minimumBytes);
     List<Exchange> exchanges = new ArrayList<>();
     try {
       Crew crew = new Crew();
@@ -107,6 +103,14 @@ public final class BatchJoin {
       exchanges.forEach(Exchange::close);
       budget.release(minimumBytes);
     }
+  }
+
+  private synchronized void begin(long minimumBytes) {
+    if (started) {
+      throw new IllegalStateException("a join runs only once");
+    }
+    cascade.budget().reserve(minimumBytes, "a join in " + lanes + " lane(s)");
+    started = true;
   }
 
   /** A snapshot, for any thread at any time. */
@@ -172,7 +176,10 @@ public final class BatchJoin {
       return this;
     }
 
-    /** Draws on a budget that other operators share; {@link #memoryBytes} caps its part. */
+    /**
+     * Draws on a budget that other operators share; {@link #memoryBytes} caps its part. The join
+     * keeps to what is free when it starts to run.
+     */
     public Builder memory(MemoryBudget budget) {
       memory.share(budget);
       return this;
@@ -180,7 +187,7 @@ public final class BatchJoin {
 
     /** Where rows go that do not fit in memory. The default is the JVM's temporary directory. */
     public Builder spillDirectory(Path directory) {
-      spillDirectory = directory;
+      spillDirectory = SpillFile.existing(directory);
       return this;
     }
 

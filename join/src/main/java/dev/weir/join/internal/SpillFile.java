@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.zip.CRC32C;
@@ -41,6 +42,14 @@ public final class SpillFile implements AutoCloseable {
   /** The directory for operators that are given none. */
   public static Path defaultDirectory() {
     return Path.of(System.getProperty("java.io.tmpdir"));
+  }
+
+  /** Checks a directory now, as the first spill may be hours away. */
+  public static Path existing(Path directory) {
+    if (!Files.isDirectory(directory)) {
+      throw new IllegalArgumentException("cannot spill to " + directory + ": no such directory");
+    }
+    return directory;
   }
 
   /** Stores the bytes between the buffer's position and limit, and moves neither. */

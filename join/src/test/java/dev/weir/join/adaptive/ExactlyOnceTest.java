@@ -18,7 +18,7 @@ class ExactlyOnceTest {
 
   @ParameterizedTest(name = "{0} inputs of up to {1} rows, window {2}")
   @CsvSource({
-    "2, 60, false, 400", "2, 60, true, 400", "2, 1500, false, 6", "2, 1500, true, 12",
+    "2, 60, false, 400", "2, 60, true, 400", "2, 1500, false, 6", "2, 1500, true, 50",
     "3, 30, false, 300", "3, 30, true, 300", "4, 16, false, 150", "4, 16, true, 150"
   })
   void everyResultComesExactlyOnce(int inputs, int maxRows, boolean windowed, int cases)

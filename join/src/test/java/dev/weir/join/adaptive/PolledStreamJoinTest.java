@@ -17,11 +17,13 @@ import dev.weir.join.Input;
 import dev.weir.join.ResultHandler;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -212,6 +214,60 @@ class PolledStreamJoinTest {
       while (join.work(100)) {
         steps++;
       }
+      return steps;
+    }
+  }
+
+  @Test
+  void endOfAnInputFreesTheRowsThatWaitedForIt() throws IOException {
+    try (PolledStreamJoin join = small().on(SAME_KEY).polled(this::collect)) {
+      for (int key = 0; key < 100; key++) {
+        join.put(1, row(key, 0));
+      }
+      join.put(0, row(1, 0));
+      join.end(0);
+      assertThat(join.stats().residentRows()).isOne();
+    }
+  }
+
+  @Test
+  void handlerCannotCloseItsJoin() throws IOException {
+    PolledStreamJoin[] own = new PolledStreamJoin[1];
+    try (PolledStreamJoin join = small().on(SAME_KEY).polled(rows -> own[0].close())) {
+      own[0] = join;
+      join.put(0, row(1, 0));
+      assertThatIllegalStateException()
+          .isThrownBy(() -> join.put(1, row(1, 0)))
+          .withMessageContaining("cannot close");
+    }
+  }
+
+  @Test
+  void optionsThatCouldOnlyFailLaterAreRefusedAtOnce(@TempDir Path directory) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> small().window(Duration.ofDays(146_097), "a.t", "b.t"));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> small().spillDirectory(directory.resolve("absent")));
+  }
+
+  @Test
+  void windowOverOneKeyIsFarFromQuadraticWhenAnInputRunsAhead() throws IOException {
+    assertThat(windowSteps(20_000)).isLessThan(20 * windowSteps(2000));
+  }
+
+  private static long windowSteps(int rows) throws IOException {
+    StreamJoin.Builder builder = small().on(SAME_KEY).window(1, "a.t", "b.t");
+    try (PolledStreamJoin join = builder.memoryBytes(128 << 10).polled(results -> {})) {
+      for (int i = 0; i < 2 * rows; i++) {
+        join.put(i / rows, row(7, i % rows));
+      }
+      join.end(0);
+      join.end(1);
+      long steps = rows;
+      while (join.work(100)) {
+        steps += 100;
+      }
+      assertThat(join.stats().results()).isEqualTo(3L * rows - 2);
       return steps;
     }
   }

@@ -18,6 +18,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -143,6 +145,27 @@ class StreamJoinTest {
     join.fail(new IOException("b.csv: connection reset"));
     assertThatThrownBy(join::await).hasRootCauseMessage("b.csv: connection reset");
     assertThatThrownBy(() -> join.put(0, row(2, 0))).isInstanceOf(JoinFailedException.class);
+  }
+
+  @Test
+  void failureEndsTheResultsOfTheRowThatIsBeingJoined() {
+    AtomicReference<StreamJoin> own = new AtomicReference<>();
+    AtomicInteger results = new AtomicInteger();
+    StreamJoin join =
+        small()
+            .on(SAME_KEY)
+            .start(
+                rows -> {
+                  results.incrementAndGet();
+                  own.get().fail(null);
+                });
+    own.set(join);
+    for (int i = 0; i < 10; i++) {
+      join.put(0, row(1, i));
+    }
+    join.put(1, row(1, 0));
+    assertThatThrownBy(join::await).hasMessageContaining("no cause was given");
+    assertThat(results).hasValue(1);
   }
 
   @Test

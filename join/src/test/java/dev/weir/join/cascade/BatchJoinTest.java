@@ -143,6 +143,17 @@ class BatchJoinTest {
         .withMessageContaining("too small: a join in 7 lane(s) needs");
   }
 
+  @Test
+  void joinThatFoundTheBudgetFullCanBeRunLater() throws IOException {
+    MemoryBudget budget = new MemoryBudget(1 << 20);
+    BatchJoin join = Case.random(1).builder(false).lanes(1).memory(budget).build();
+    budget.reserve(1 << 20, "another operator");
+    assertThatIllegalArgumentException().isThrownBy(() -> join.run(rows -> {}));
+    budget.release(1 << 20);
+    join.run(rows -> {});
+    assertThat(join.stats().read()).isPositive();
+  }
+
   private static BatchJoin.Builder tiny(Case data, int lanes) {
     return data.builder(false).lanes(lanes).memoryBytes((long) lanes * TINY_LANE_BYTES);
   }
