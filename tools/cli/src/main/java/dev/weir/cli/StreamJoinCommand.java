@@ -81,8 +81,7 @@ final class StreamJoinCommand extends Subcommand {
     options.output.check();
     BadRecordHandler bad = options.open(outputs);
     try (Metrics metrics = kafka.serveMetrics(console);
-        StreamInputs streams = new StreamInputs(from, keys, options.sources, console, bad);
-        StopSignal signal = topics.isEmpty() ? null : new StopSignal(() -> stop(from, streams))) {
+        StreamInputs streams = new StreamInputs(from, keys, options.sources, console, bad)) {
       if (metrics != null) {
         topics.forEach(source -> metrics.lag(source.topic(), source::positions));
       }
@@ -109,7 +108,8 @@ final class StreamJoinCommand extends Subcommand {
       if (metrics != null) {
         metrics.streamJoin(join);
       }
-      try (Progress progress = new Progress(console, () -> summary(join.stats()))) {
+      try (StopSignal signal = topics.isEmpty() ? null : new StopSignal(() -> stop(from, streams));
+          Progress progress = new Progress(console, () -> summary(join.stats()))) {
         streams.feed(join);
         join.await();
       }

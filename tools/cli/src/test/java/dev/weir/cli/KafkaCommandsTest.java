@@ -1,11 +1,13 @@
 package dev.weir.cli;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.kafka.Broker;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -92,6 +94,26 @@ class KafkaCommandsTest {
             json("{'p':[2,1],'name':0,'products_name':'Toaster'}"),
             json("{'p':[2,1],'name':0,'products_name':'Kettle'}"),
             json("{'p':2,'products_name':'Toaster'}"));
+  }
+
+  @Test
+  void freakMessagesAreSetAsideAndKeepNoJoinFromStarting() throws Exception {
+    String wide =
+        IntStream.range(0, 16_384).mapToObj("'f%d':0"::formatted).collect(joining(",", "{", "}"));
+    String repeating = "{'o':{'p':[" + "1,".repeat(20_000) + "1]}}";
+    String in = topic(wide, "{'o':{'p':'\\ud800'}}", repeating, "{'o':{'p':1}}");
+    assertThat(join(in, "--on o.p=id --select name --rejects @bad.jsonl").ok())
+        .isEqualTo(json("{'o':{'p':1},'name':'Kettle'}\n"));
+    assertThat(cli.read("bad.jsonl")).contains("more fields", "not sound JSON", "256 MiB");
+  }
+
+  @Test
+  void fieldWithTheKeysVeryNameTakesOverFromANearSpelling() throws Exception {
+    String in = topic("{'P':1}", "{'p':2}");
+    // The sample, which has the newest thousand, then shows neither.
+    broker.send(in, Collections.nCopies(1000, "{}"));
+    assertThat(join(in, "--on p=id --select name --type left --group " + in).ok())
+        .contains(json("{'p':2,'name':'Toaster'}"));
   }
 
   @Test

@@ -57,6 +57,12 @@ public final class JsonMessages {
     return problem;
   }
 
+  /** Forgets all but the first columns, for a caller that has dropped the rows with the others. */
+  public void keepColumns(int count) {
+    rows.keepColumns(count);
+    columns = rows.columns();
+  }
+
   /** A reader with these columns and no records, for what finds columns by name. */
   public RecordReader header() {
     return new RecordReader() {

@@ -83,7 +83,7 @@ final class JsonPath {
         reader.lookAhead(
             batch -> {
               for (int i = 0; i < batch.size(); i++) {
-                if (extract(batch.row(i), scratch.reset())) {
+                if (isIn(batch.row(i), scratch)) {
                   seen.add(new Column(prefix + path));
                   return true;
                 }
@@ -98,6 +98,14 @@ final class JsonPath {
     names.addAll(reader.columns());
     String spelled = names.get(ColumnNames.indexOf(names, prefix + path, reader.name())).name();
     return new JsonPath(column, spelled.substring(prefix.length()));
+  }
+
+  private boolean isIn(Row row, RowBuilder scratch) {
+    try {
+      return extract(row, scratch.reset());
+    } catch (BadKeyException reportedInItsTurn) {
+      return true;
+    }
   }
 
   private void collectPaths(Row row, String prefix, Set<Column> paths) {

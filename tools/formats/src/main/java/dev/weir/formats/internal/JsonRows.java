@@ -37,7 +37,7 @@ final class JsonRows {
 
   /** An immutable list, which is the same object until columns are added. */
   List<Column> columns() {
-    if (columns.size() > published.size()) {
+    if (columns.size() != published.size()) {
       published = List.copyOf(columns);
     }
     return published;
@@ -74,9 +74,7 @@ final class JsonRows {
       problem = "broken JSON: " + plain(String.valueOf(e.getOriginalMessage()));
     }
     if (problem != null) {
-      while (columns.size() > known) {
-        positions.remove(columns.remove(columns.size() - 1).name());
-      }
+      keepColumns(known);
       return problem;
     }
     Row row = values.row();
@@ -90,6 +88,12 @@ final class JsonRows {
     }
     batch.endRow(to.length(), line);
     return null;
+  }
+
+  void keepColumns(int count) {
+    while (columns.size() > count) {
+      positions.remove(columns.remove(columns.size() - 1).name());
+    }
   }
 
   private @Nullable String readFields(JsonParser parser, long line) throws IOException {

@@ -18,6 +18,13 @@ import org.apache.kafka.common.TopicPartition;
 public final class Sample {
   private static final int MESSAGES_PER_PARTITION = 1000;
   private static final int MAX_BYTES = 4 << 20;
+
+  /**
+   * Messages that bring more are left out, as they would use up the columns that ordinary messages
+   * need.
+   */
+  private static final int MAX_FIELDS = 4096;
+
   private static final Duration WAIT = Duration.ofMillis(100);
 
   private Sample() {}
@@ -35,8 +42,13 @@ public final class Sample {
         cursor.fetch(WAIT, true);
         for (ConsumerRecord<byte[], byte[]> message; (message = cursor.peek()) != null; ) {
           scratch.clear();
+          int known = json.columns().size();
           if (message.value() != null && json.add(message.value(), 0, scratch) == null) {
-            addLine(message.value(), lines);
+            if (json.columns().size() <= MAX_FIELDS) {
+              addLine(message.value(), lines);
+            } else {
+              json.keepColumns(known);
+            }
           }
           cursor.take();
         }
