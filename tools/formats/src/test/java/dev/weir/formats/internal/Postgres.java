@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** A server of Debian's PostgreSQL, on loopback, that asks for a password. */
@@ -22,9 +23,15 @@ public final class Postgres {
   private final Path directory;
 
   public Postgres(Path directory) throws Exception {
-    List<Path> versions = Records.list(Records.required(Path.of("/usr/lib/postgresql")), "");
-    programs =
-        Records.required(versions.get(versions.size() - 1).resolve("bin/initdb")).getParent();
+    // The client's package makes these directories too, and a removed server may leave them.
+    Path versions = Records.required(Path.of("/usr/lib/postgresql"));
+    Path initdb =
+        Records.list(versions, "").stream()
+            .map(version -> version.resolve("bin/initdb"))
+            .filter(Files::exists)
+            .max(Comparator.naturalOrder())
+            .orElse(versions.resolve("*/bin/initdb"));
+    programs = Records.required(initdb).getParent();
     this.directory = directory;
     Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwxrwxrwx"));
     Files.writeString(directory.resolve("password"), PASSWORD);

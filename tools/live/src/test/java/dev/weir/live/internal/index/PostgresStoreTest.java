@@ -1,14 +1,12 @@
 package dev.weir.live.internal.index;
 
 import dev.weir.formats.internal.Postgres;
-import dev.weir.live.Programs;
 import dev.weir.live.internal.query.Shape;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -20,7 +18,6 @@ class PostgresStoreTest extends IndexStoreContract {
 
   @BeforeAll
   static void start(@TempDir Path home) throws Exception {
-    Programs.installed("PostgreSQL", Stream.of(Path.of("/usr/lib/postgresql")));
     postgres = new Postgres(home);
     url =
         "jdbc:postgresql://127.0.0.1:"
