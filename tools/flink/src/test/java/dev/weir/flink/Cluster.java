@@ -53,6 +53,8 @@ final class Cluster implements AutoCloseable {
   Cluster() throws Exception {
     Configuration settings = Configuration.fromMap(LOOPBACK);
     settings.setString("rest.bind-port", "0");
+    // Flink reads this from the cluster's settings, and ignores a job's.
+    settings.setString("execution.checkpointing.num-retained", "1000");
     settings.setString("io.tmp.dirs", directory.toString());
     settings.setString("taskmanager.network.sort-shuffle.min-buffers", "32");
     flink =

@@ -47,7 +47,6 @@ class RecoveryTest {
     settings.put("execution.checkpointing.interval", "50 ms");
     settings.put("execution.checkpointing.dir", directory.resolve("state").toUri().toString());
     settings.put("execution.checkpointing.unaligned.enabled", String.valueOf(unaligned));
-    settings.put("execution.checkpointing.num-retained", "1000");
     settings.put(
         "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION");
     settings.put("restart-strategy.type", "fixed-delay");
