@@ -185,6 +185,22 @@ class PublicApiTest {
     }
   }
 
+  @Test
+  void debeziumEventFillsAColumnThatWasAddedMeanwhile() throws IOException {
+    Path path = load();
+    String event = "{\"op\":\"u\",\"before\":null,\"after\":{\"id\":1,\"v\":2,\"w\":3}}\n";
+    try (TableWriter writer = TableWriter.open(path);
+        ChangeApplier changes = ChangeApplier.to(writer).open(source(event))) {
+      writer.addColumn(new Column("w"));
+      while (changes.applyNext()) {
+        writer.commit();
+      }
+    }
+    try (Table table = Table.open(path)) {
+      assertThat(table.get(1).get(0).text("w")).isEqualTo("3");
+    }
+  }
+
   private Path load() throws IOException {
     Path path = directory.resolve("t");
     Schema schema = Schema.of(List.of("id", "v"), new KeyColumn("id", KeyType.INT));

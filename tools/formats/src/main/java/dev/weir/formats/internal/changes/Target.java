@@ -60,8 +60,12 @@ final class Target {
     sequenceColumn = sequence == null ? -1 : ColumnNames.find(columns, sequence);
   }
 
-  /** A live view. */
+  /** As they are now: the writer may have been given columns from elsewhere. */
   List<Column> columns() {
+    List<Column> stored = writer.schema().columns();
+    for (int next = pathColumns + columns.size(); next < stored.size(); next++) {
+      columns.add(stored.get(next));
+    }
     return columns;
   }
 
@@ -78,10 +82,7 @@ final class Target {
     if (known != null) {
       return known;
     }
-    // The writer may have been given columns from elsewhere.
-    List<Column> stored = writer.schema().columns();
-    columns.addAll(stored.subList(pathColumns + columns.size(), stored.size()));
-    int position = ColumnNames.find(columns, name);
+    int position = ColumnNames.find(columns(), name);
     if (position < 0) {
       return -1;
     }
