@@ -88,16 +88,21 @@ final class TupleEncoder {
   private boolean putKey(Part[] parts, Row row) {
     int at = bytes.claim(Short.BYTES);
     boolean whole = true;
+    int timeBytes = 0;
     for (Part part : parts) {
       KeyBuilder key = part.reader.apply(row);
       whole &= !key.isNull();
       bytes.put(key.buffer(), 0, key.length());
+      if (time != null && part.column.equals(time.column)) {
+        timeBytes = key.length();
+      }
       if (part.decimalBand && !key.isNull()) {
         KeyRange.checkDecimal(key.buffer(), part.column);
       }
     }
     int length = bytes.length() - at - Short.BYTES;
-    if (length > KeyBuilder.MAX_BYTES) {
+    // The time that a window adds to a key takes nothing from its limit.
+    if (length - timeBytes > KeyBuilder.MAX_BYTES) {
       throw new BadKeyException(
           "a key of " + name + " is longer than the limit of " + KeyBuilder.MAX_BYTES + " bytes");
     }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.BadKeyException;
+import dev.weir.KeyBuilder;
 import dev.weir.MemoryBudget;
 import dev.weir.Row;
 import dev.weir.RowBuilder;
@@ -114,6 +115,23 @@ class PolledStreamJoinTest {
       join.put(0, row(1, 0));
       assertThatThrownBy(() -> join.put(1, row(1, 0))).isSameAs(full);
     }
+  }
+
+  @Test
+  void windowLeavesAKeyItsFullLength() throws IOException {
+    String longest = "k".repeat(KeyBuilder.MAX_BYTES - 2);
+    StreamJoin.Builder builder =
+        small()
+            .memoryBytes(4 << 20)
+            .on(new Equality("a.k", "b.k", TEXT))
+            .window(Duration.ofMinutes(1), "a.t", "b.t");
+    try (PolledStreamJoin join = builder.polled(this::collect)) {
+      join.put(0, row(longest, "2026-03-04T12:00:00Z"));
+      join.put(1, row(longest, "2026-03-04T12:00:01Z"));
+      assertThatThrownBy(() -> join.put(1, row(longest + "kkk", "2026-03-04T12:00:01Z")))
+          .isInstanceOf(BadKeyException.class);
+    }
+    assertThat(found).containsExactly(longest + " " + longest);
   }
 
   @Test
