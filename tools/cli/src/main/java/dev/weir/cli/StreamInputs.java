@@ -121,7 +121,7 @@ final class StreamInputs implements KeyReaders, AutoCloseable {
         }
       }
     } catch (Throwable failure) {
-      if (!(failure instanceof IllegalStateException && cutOff.contains(input))) {
+      if (!cutOff.contains(input)) {
         failed.completeExceptionally(failure);
         var unused = started.thenAccept(join -> join.fail(failure));
       }
