@@ -16,6 +16,7 @@ import dev.weir.join.lookup.LookupChain;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -85,12 +86,17 @@ final class StepKeys implements LookupChain.Keys {
    * any step gives a result for it. It takes this object's readers.
    */
   Consumer<Row> asCheck() {
+    return asCheck((event, to) -> to);
+  }
+
+  /** As {@link #asCheck()}, with a limit that may refuse to supply another of an event's keys. */
+  Consumer<Row> asCheck(BiFunction<Row, Supplier<KeyBuilder>, Supplier<KeyBuilder>> limit) {
     List<JoinKeys.Part> own = parts.stream().filter(part -> part.row() == 0).toList();
     JoinKeys ownKeys = new JoinKeys(own);
     Supplier<KeyBuilder> scratch = scratch(own);
     return event -> {
       filled[0] = event;
-      ownKeys.read(filled, scratch);
+      ownKeys.read(filled, limit.apply(event, scratch));
     };
   }
 

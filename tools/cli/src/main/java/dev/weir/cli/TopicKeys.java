@@ -50,7 +50,7 @@ final class TopicKeys {
   private void find(int step, RecordReader header) throws IOException {
     keys[step] = steps.keys(step, header);
     if (step > 0) {
-      laterChecks.put(step, steps.keys(step, header).asCheck());
+      laterChecks.put(step, steps.keys(step, header).asCheck(TopicKeys::limited));
     }
   }
 
@@ -60,7 +60,8 @@ final class TopicKeys {
     columns += added.size();
     for (int step = 0; step < keys.length; step++) {
       try {
-        if (keys[step] == null || spellsAKey(added, step)) {
+        StepKeys known = keys[step];
+        if (known == null || (known.needsOnlyTheEvent() && spellsAKey(added, step))) {
           find(step, header);
         }
       } catch (UnknownColumnException notYet) {
@@ -88,12 +89,16 @@ final class TopicKeys {
       }
       StepKeys known = keys[step];
       if (known != null) {
-        known.read(rows, event.length() < SMALL_EVENT_BYTES ? to : limited(to, event.length()));
+        known.read(rows, limited(event, to));
       }
     };
   }
 
-  private static Supplier<KeyBuilder> limited(Supplier<KeyBuilder> keys, int eventBytes) {
+  private static Supplier<KeyBuilder> limited(Row event, Supplier<KeyBuilder> keys) {
+    int eventBytes = event.length();
+    if (eventBytes < SMALL_EVENT_BYTES) {
+      return keys;
+    }
     long[] bytes = {0};
     return () -> {
       bytes[0] += eventBytes;

@@ -117,6 +117,38 @@ class KafkaCommandsTest {
   }
 
   @Test
+  void strayFieldDoesNotTakeAKeyFromAnEarlierTable() throws Exception {
+    cli.pipe("id,town\n10,Oslo\n", "load - @makers --key id:int").ok();
+    String in = topic("{'p':1,'maker':null}");
+    // The sample, which has the newest thousand, does not show the stray field.
+    broker.send(in, Collections.nCopies(1000, json("{'p':1}")));
+    String steps = "--on p=id --select maker then @makers --on maker=id --select town";
+    assertThat(join(in, steps).ok().lines()).hasSize(1001).allMatch(line -> line.contains("Oslo"));
+  }
+
+  @Test
+  void laterStepsArrayPastTheLimitStopsTheRunWithAllBeforeItCommitted() throws Exception {
+    String repeating = "{'p':1,'q':[" + "1,".repeat(20_000) + "1]}";
+    String in = topic("{'p':2,'q':1}", repeating);
+    String out = broker.topic(1);
+    String steps =
+        "-o %s --on p=id --select name then @products --on q=id --select maker"
+            .formatted(broker.url(out));
+    for (int run = 0; run < 2; run++) {
+      assertThat(join(in, steps).err()).contains("256 MiB");
+      assertThat(broker.values(out)).hasSize(1);
+    }
+  }
+
+  @Test
+  void wideMessageLeavesRoomInTheSampleForOrdinaryOnes() throws Exception {
+    String wide =
+        IntStream.range(0, 4096).mapToObj("'f%d':0"::formatted).collect(joining(",", "{", "}"));
+    assertThat(join(topic(wide, "{'p':1}"), "--on p=id --select name").ok())
+        .isEqualTo(json("{'p':1,'name':'Kettle'}\n"));
+  }
+
+  @Test
   void withoutAGroupATopicIsReadLikeAFile() throws Exception {
     String in = topic("{'o':{'p':2}}", "{'o':{'p':1}}");
     for (int run = 0; run < 2; run++) {

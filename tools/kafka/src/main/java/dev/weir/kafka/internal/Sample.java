@@ -25,6 +25,9 @@ public final class Sample {
    */
   private static final int MAX_FIELDS = 4096;
 
+  /** A message with no more new fields than this is ordinary, and may go as far again. */
+  private static final int FEW_FIELDS = 256;
+
   private static final Duration WAIT = Duration.ofMillis(100);
 
   private Sample() {}
@@ -44,7 +47,8 @@ public final class Sample {
           scratch.clear();
           int known = json.columns().size();
           if (message.value() != null && json.add(message.value(), 0, scratch) == null) {
-            if (json.columns().size() <= MAX_FIELDS) {
+            int fields = json.columns().size();
+            if (fields <= (fields - known <= FEW_FIELDS ? 2 * MAX_FIELDS : MAX_FIELDS)) {
               addLine(message.value(), lines);
             } else {
               json.keepColumns(known);
