@@ -19,12 +19,14 @@ final class TupleEncoder {
   /** Stands for a row with a null key or time, which can match nothing. */
   private static final byte[] NULL_KEY = new byte[0];
 
-  private record Part(End column, Function<Row, KeyBuilder> reader, boolean decimalBand) {
-    static Part of(End column, KeyReaders readers, boolean banded) {
+  private record Part(
+      End column, Function<Row, KeyBuilder> reader, boolean decimalBand, boolean isTime) {
+    static Part of(Query query, End column, KeyReaders readers, boolean banded) {
       return new Part(
           column,
           readers.open(column.input(), column.column(), column.key()),
-          banded && column.key().type() == KeyType.DECIMAL);
+          banded && column.key().type() == KeyType.DECIMAL,
+          query.isTimed() && column.equals(query.timeColumn(column.input())));
     }
   }
 
@@ -44,14 +46,15 @@ final class TupleEncoder {
   private TupleEncoder(Query query, int input, int maxRowBytes, KeyReaders readers) {
     this.maxRowBytes = maxRowBytes;
     name = query.name(input);
-    ports = query.ports(input).stream().map(port -> parts(port, readers)).toArray(Part[][]::new);
-    time = query.isTimed() ? Part.of(query.timeColumn(input), readers, false) : null;
+    ports =
+        query.ports(input).stream().map(port -> parts(query, port, readers)).toArray(Part[][]::new);
+    time = query.isTimed() ? Part.of(query, query.timeColumn(input), readers, false) : null;
   }
 
-  private static Part[] parts(Query.Port port, KeyReaders readers) {
+  private static Part[] parts(Query query, Query.Port port, KeyReaders readers) {
     int last = port.columns().size() - 1;
     return IntStream.rangeClosed(0, last)
-        .mapToObj(i -> Part.of(port.columns().get(i), readers, port.banded() && i == last))
+        .mapToObj(i -> Part.of(query, port.columns().get(i), readers, port.banded() && i == last))
         .toArray(Part[]::new);
   }
 
@@ -93,7 +96,7 @@ final class TupleEncoder {
       KeyBuilder key = part.reader.apply(row);
       whole &= !key.isNull();
       bytes.put(key.buffer(), 0, key.length());
-      if (time != null && part.column.equals(time.column)) {
+      if (part.isTime) {
         timeBytes = key.length();
       }
       if (part.decimalBand && !key.isNull()) {
