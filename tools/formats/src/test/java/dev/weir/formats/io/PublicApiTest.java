@@ -170,16 +170,8 @@ class PublicApiTest {
 
   @Test
   void newFieldGetsItsOwnColumnWhenAnotherWasAddedMeanwhile() throws IOException {
-    Path path = load();
     String json = numbered("{\"id\":%d}\n") + "{\"id\":1,\"late\":\"mine\"}\n";
-    try (TableWriter writer = TableWriter.open(path);
-        ChangeApplier changes = ChangeApplier.to(writer).open(source(json))) {
-      writer.addColumn(new Column("other"));
-      while (changes.applyNext()) {
-        writer.commit();
-      }
-    }
-    try (Table table = Table.open(path)) {
+    try (Table table = appliedAfterAdding("other", json)) {
       assertThat(table.get(1).get(0).text("late")).isEqualTo("mine");
       assertThat(table.get(1).get(0).text("other")).isNull();
     }
@@ -187,18 +179,23 @@ class PublicApiTest {
 
   @Test
   void debeziumEventFillsAColumnThatWasAddedMeanwhile() throws IOException {
-    Path path = load();
     String event = "{\"op\":\"u\",\"before\":null,\"after\":{\"id\":1,\"v\":2,\"w\":3}}\n";
+    try (Table table = appliedAfterAdding("w", event)) {
+      assertThat(table.get(1).get(0).text("w")).isEqualTo("3");
+    }
+  }
+
+  /** The column is added behind the back of an applier that is already open. */
+  private Table appliedAfterAdding(String column, String json) throws IOException {
+    Path path = load();
     try (TableWriter writer = TableWriter.open(path);
-        ChangeApplier changes = ChangeApplier.to(writer).open(source(event))) {
-      writer.addColumn(new Column("w"));
+        ChangeApplier changes = ChangeApplier.to(writer).open(source(json))) {
+      writer.addColumn(new Column(column));
       while (changes.applyNext()) {
         writer.commit();
       }
     }
-    try (Table table = Table.open(path)) {
-      assertThat(table.get(1).get(0).text("w")).isEqualTo("3");
-    }
+    return Table.open(path);
   }
 
   private Path load() throws IOException {
